@@ -1,0 +1,35 @@
+//! Real parts for tests and benchmarks, all on loopback. Every process ends when its value is
+//! dropped, or when the program that started it dies. Anything that goes wrong in setting up is a
+//! panic that says why.
+//!
+//! ```ignore
+//! let cluster = Cluster::start().await;
+//! let server = Server::start(Path::new(env!("CARGO_BIN_EXE_wasmit")), ["-p", "policies"]).await;
+//! cluster.register(&server.mutating()).await;
+//! cluster.register(&server.validating()).await;
+//! cluster.create_namespace("shop", json!({})).await;
+//! let admitted = cluster.dry_run("shop", &pod).await.object();
+//! ```
+
+mod client;
+mod cluster;
+mod identity;
+mod process;
+mod registration;
+mod review;
+mod scripted;
+mod server;
+mod tools;
+mod wait;
+
+pub use client::{Client, Response};
+pub use cluster::Cluster;
+pub use hyper::Method;
+pub use identity::Identity;
+pub use process::{Process, free_address};
+pub use registration::Webhook;
+pub use review::{Reply, recorded_review};
+pub use scripted::ScriptedWebhook;
+pub use server::Server;
+pub use tools::{repository, test_guest, tool};
+pub use wait::eventually;
