@@ -3,6 +3,8 @@
 pub mod accepts;
 mod fields;
 mod image_pattern;
+#[cfg(target_os = "wasi")]
+mod no_wasi;
 mod pointer;
 pub mod references;
 pub mod resources;

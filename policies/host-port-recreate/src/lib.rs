@@ -1,6 +1,8 @@
 //! `builtin:host-port-recreate`: a rolling update waits for a new pod, which waits for the port
 //! that the old pod holds. Recreating breaks that circle.
 
+// Linked only to keep WASI out.
+use builtin_common as _;
 use wasmit_sdk::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

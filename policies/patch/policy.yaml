@@ -1,0 +1,21 @@
+apiVersion: wasmit.dev/v1alpha1
+kind: WasmPolicy
+metadata:
+  name: patch
+spec:
+  module: builtin:patch
+  match:
+    rules:
+      - apiGroups: ['']
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+  settings:
+    defaults:
+      metadata:
+        labels:
+          team: unowned
+    merge:
+      spec:
+        enableServiceLinks: false
+    remove: [/metadata/annotations/example.com~1debug]
