@@ -12,13 +12,13 @@ use hyper::header::{CONTENT_TYPE, HOST, WARNING};
 use hyper::{HeaderMap, Method, Request};
 use hyper_util::rt::TokioIo;
 use rustls::ClientConfig;
-use rustls::crypto::ring::default_provider;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
+use crate::identity::provider;
 use crate::{Identity, Reply};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -39,7 +39,7 @@ impl Client {
         server: &Identity,
         client: Option<&Identity>,
     ) -> Result<TlsStream<TcpStream>> {
-        let builder = ClientConfig::builder_with_provider(default_provider().into())
+        let builder = ClientConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()?
             .with_root_certificates(server.roots());
         let config = match client {

@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustls::RootCertStore;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
@@ -45,4 +47,12 @@ impl Identity {
         roots.add_parsable_certificates(self.chain());
         roots
     }
+}
+
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, and the API server needs none"
+)]
+pub(crate) fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }

@@ -12,12 +12,12 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use rustls::ServerConfig;
-use rustls::crypto::ring::default_provider;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
+use crate::identity::provider;
 use crate::{Identity, Webhook};
 
 /// From the text of a review to the text of its reply.
@@ -61,7 +61,7 @@ impl ScriptedWebhook {
 
     async fn serve(responder: Responder) -> Self {
         let identity = Identity::generate();
-        let config = ServerConfig::builder_with_provider(default_provider().into())
+        let config = ServerConfig::builder_with_provider(provider())
             .with_safe_default_protocol_versions()
             .expect("ring has the default versions")
             .with_no_client_auth()
