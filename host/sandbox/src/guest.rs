@@ -1,0 +1,95 @@
+//! The host's side of one instance. Most runs never touch WASI or print, and pay for neither.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use wasmit_admission::{Failure, FailureKind, Session};
+use wasmtime::{Engine, Store, UpdateDeadline};
+use wasmtime_wasi::{WasiCtxView, WasiView};
+
+use crate::limiter::Limiter;
+use crate::output::Output;
+use crate::wasi::{MAX_RESOURCES, Wasi};
+
+/// What a guest may hand over in one call: as much as the largest review.
+const MAX_CALL_BYTES: usize = 32 << 20;
+/// Loading is rare and may compete with compilers, so `describe` has room to spare.
+const DESCRIBE_TIME: Duration = Duration::from_secs(5);
+const DESCRIBE_MEMORY: usize = 256 << 20;
+
+pub(crate) struct Guest {
+    /// None during `describe`.
+    pub session: Option<Box<Session>>,
+    pub deadline: Instant,
+    pub limiter: Limiter,
+    pub output: Option<Output>,
+    wasi: Option<Box<Wasi>>,
+}
+
+impl Guest {
+    pub(crate) fn store(engine: &Engine, session: Option<Box<Session>>) -> Store<Self> {
+        let (deadline, memory) = match &session {
+            Some(session) => (session.deadline(), session.memory_limit()),
+            None => (Instant::now() + DESCRIBE_TIME, DESCRIBE_MEMORY),
+        };
+        let guest = Self {
+            session,
+            deadline,
+            limiter: Limiter::new(memory),
+            output: None,
+            wasi: None,
+        };
+        let mut store = Store::new(engine, guest);
+        store.limiter(|guest| &mut guest.limiter);
+        store.set_hostcall_fuel(MAX_CALL_BYTES);
+        // Above WASI's own limit, which has an error that can be told from others.
+        store.set_max_component_handles(2 * MAX_RESOURCES);
+        store.epoch_deadline_callback(|store| {
+            if Instant::now() >= store.data().deadline {
+                return Ok(UpdateDeadline::Interrupt);
+            }
+            // Wasmtime's own yield wakes the task at once, and tokio then neglects its sockets.
+            Ok(UpdateDeadline::YieldCustom(
+                1,
+                Box::pin(tokio::task::yield_now()),
+            ))
+        });
+        store
+    }
+
+    pub(crate) fn session(&mut self) -> Result<&mut Session, Failure> {
+        let absent = || {
+            Failure::new(
+                FailureKind::Trap,
+                "there is no review to read or edit while describing",
+            )
+        };
+        self.session.as_deref_mut().ok_or_else(absent)
+    }
+
+    pub(crate) fn output(&mut self) -> &Output {
+        self.output.get_or_insert_default()
+    }
+
+    /// Whether the guest may have seen a Secret, and so must not be quoted.
+    pub(crate) fn is_secret(&self) -> bool {
+        self.session
+            .as_ref()
+            .is_some_and(|session| session.is_secret())
+    }
+}
+
+impl WasiView for Guest {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let wasi = self.wasi.get_or_insert_with(|| {
+            let (now, seed) = match &self.session {
+                Some(session) => (session.now().into(), session.seed()),
+                None => (SystemTime::now(), 0),
+            };
+            let now = now
+                .duration_since(SystemTime::UNIX_EPOCH)
+                .unwrap_or_default();
+            Box::new(Wasi::new(now, seed, self.output.get_or_insert_default()))
+        });
+        wasi.view()
+    }
+}

@@ -1,0 +1,115 @@
+//! Who may run now. A run waits here for its slots, so wasmtime's pool is never found empty.
+
+use std::sync::Arc;
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+
+/// A slot is a stack, one memory and this many tables.
+pub(crate) const TABLES_PER_SLOT: u32 = 4;
+/// The most slots that one run may take. JavaScript has two memories.
+pub(crate) const MAX_WEIGHT: u32 = 4;
+/// Python's table has about 8,000 elements.
+pub(crate) const MAX_TABLE_ELEMENTS: usize = 1 << 16;
+/// The memory that comes with a slot and stays resident in it. A policy in Rust or C rarely needs
+/// more, so it runs even while others have used up the budget.
+pub(crate) const SLOT_MEMORY: usize = 1 << 20;
+/// Each reserves 4 GiB of address space, which spares guests their bounds checks.
+const MAX_SLOTS: usize = 128;
+const MIN_SLOTS: usize = 16;
+/// The unit that the budget is counted in: a WebAssembly page.
+const PAGE: usize = 64 << 10;
+
+pub(crate) struct Pool {
+    pub slots: u32,
+    free_slots: Semaphore,
+    /// Pages of the memory budget beyond what comes with the slots.
+    budget: Option<(usize, Arc<Semaphore>)>,
+}
+
+/// What an instance of a module needs to start.
+#[derive(Clone, Copy)]
+pub(crate) struct Footprint {
+    /// In slots.
+    pub weight: u32,
+    pub memory: usize,
+}
+
+impl Pool {
+    pub(crate) fn new(memory_budget: Option<usize>) -> Self {
+        let slots = memory_budget.map_or(MAX_SLOTS, |bytes| {
+            (bytes / 4 / SLOT_MEMORY).clamp(MIN_SLOTS, MAX_SLOTS)
+        });
+        let pages = memory_budget.map(|bytes| bytes.saturating_sub(slots * SLOT_MEMORY) / PAGE);
+        Self {
+            slots: slots as u32,
+            free_slots: Semaphore::new(slots),
+            budget: pages.map(|pages| (pages, Arc::new(Semaphore::new(pages)))),
+        }
+    }
+
+    /// How many runs of one policy may be under way. A run that ends within a tick never overlaps
+    /// another on its thread, so this binds only a slow policy: it keeps to a quarter of the pool,
+    /// and adds about two ticks to the wait of everything else.
+    pub(crate) fn runs_per_policy(&self, footprint: Footprint) -> usize {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        (2 * cores)
+            .max(4)
+            .min((self.slots / 4 / footprint.weight) as usize)
+    }
+
+    /// Whether the budget could ever hold an instance.
+    pub(crate) fn fits(&self, footprint: Footprint) -> bool {
+        self.budget
+            .as_ref()
+            .is_none_or(|(pages, _)| pages_beyond_slot(footprint.memory) <= *pages)
+    }
+
+    pub(crate) async fn admit(
+        &self,
+        footprint: Footprint,
+    ) -> (SemaphorePermit<'_>, Option<MemoryShare>) {
+        let mut share = None;
+        if let Some((_, budget)) = &self.budget {
+            let pages = budget
+                .clone()
+                .acquire_many_owned(pages_beyond_slot(footprint.memory) as u32);
+            share = Some(MemoryShare(
+                pages.await.expect("the semaphore is never closed"),
+            ));
+        }
+        (acquire(&self.free_slots, footprint.weight).await, share)
+    }
+}
+
+/// Tries first, so that tokio's cooperative scheduling does not send a free run to the back.
+pub(crate) async fn acquire(semaphore: &Semaphore, count: u32) -> SemaphorePermit<'_> {
+    match semaphore.try_acquire_many(count) {
+        Ok(permit) => permit,
+        Err(_) => semaphore
+            .acquire_many(count)
+            .await
+            .expect("the semaphore is never closed"),
+    }
+}
+
+/// A run's part of the memory budget.
+pub(crate) struct MemoryShare(OwnedSemaphorePermit);
+
+impl MemoryShare {
+    /// False if the budget has no room. It does not wait, as runs would then wait for each other.
+    pub(crate) fn grow_to(&mut self, bytes: usize) -> bool {
+        let lacking = pages_beyond_slot(bytes).saturating_sub(self.0.num_permits());
+        lacking == 0
+            || self
+                .0
+                .semaphore()
+                .clone()
+                .try_acquire_many_owned(lacking as u32)
+                .map(|more| self.0.merge(more))
+                .is_ok()
+    }
+}
+
+fn pages_beyond_slot(bytes: usize) -> usize {
+    bytes.saturating_sub(SLOT_MEMORY).div_ceil(PAGE)
+}

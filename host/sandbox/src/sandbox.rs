@@ -1,0 +1,173 @@
+//! The sandbox as a whole, and the way from a component's bytes to a module that can run.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+use wasmtime::Engine;
+use wasmtime::component::{Component, HasSelf, Linker};
+
+use crate::cache::Cache;
+use crate::guest::Guest;
+use crate::imports::Policy;
+use crate::pool::Pool;
+use crate::ticker::Ticker;
+use crate::{Binary, CompileLimits, Module, compiler, engine};
+
+/// Each compiler uses every core for part of its work, so more would add memory and no speed.
+const PARALLEL_COMPILERS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Whether instances come from a pool: slower to start, and much faster for each run.
+    pub pooled: bool,
+    /// Where compiled modules are kept between processes, or None to keep none. The default is
+    /// `WASMIT_CACHE_DIR`, or else `wasmit` in the user's cache folder.
+    pub cache_dir: Option<PathBuf>,
+    /// The bytes that all guests together may use, the pool's resident memory included.
+    pub memory_budget: Option<usize>,
+    pub compile_limits: CompileLimits,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let chosen = std::env::var_os("WASMIT_CACHE_DIR").filter(|folder| !folder.is_empty());
+        Self {
+            pooled: false,
+            cache_dir: chosen
+                .map(PathBuf::from)
+                .or_else(|| Some(dirs::cache_dir()?.join("wasmit"))),
+            memory_budget: None,
+            compile_limits: CompileLimits::default(),
+        }
+    }
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Sandbox(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub engine: Engine,
+    pub linker: Linker<Guest>,
+    pub pool: Pool,
+    pub ticker: Ticker,
+    cache: Option<Cache>,
+    compilers: Semaphore,
+    compile_limits: CompileLimits,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start the sandbox: {0:#}")]
+pub struct StartError(wasmtime::Error);
+
+/// Why some bytes did not become a module.
+#[derive(Debug, thiserror::Error)]
+pub enum ModuleError {
+    /// They are something else, which the message names.
+    #[error("{0}")]
+    NotAPolicy(String),
+    #[error("the module is not valid: {0}")]
+    Invalid(String),
+    #[error("compiling the module needs over {} of memory", crate::quantity(*.0))]
+    CompileMemory(usize),
+    #[error("compiling the module takes over {0:?}")]
+    CompileTime(std::time::Duration),
+    #[error("the compiler failed: {0}")]
+    Compiler(String),
+}
+
+impl ModuleError {
+    pub(crate) fn invalid(error: wasmtime::Error) -> Self {
+        Self::Invalid(format!("{error:#}"))
+    }
+}
+
+impl Sandbox {
+    pub fn new(options: Options) -> Result<Self, StartError> {
+        Shared::new(options)
+            .map(|shared| Self(Arc::new(shared)))
+            .map_err(StartError)
+    }
+
+    /// Compiles a component, or takes it from the cache, and links it.
+    pub async fn load(&self, binary: Binary) -> Result<Module, ModuleError> {
+        let digest = binary.digest();
+        let cached = self.blocking(move |shared| {
+            shared
+                .deserialize(&shared.cache.as_ref()?.read(digest)?)
+                .ok()
+        });
+        let component = match cached.await {
+            Some(component) => component,
+            None => {
+                let _turn = self.0.compilers.acquire().await;
+                self.blocking(move |shared| shared.compile(&binary)).await?
+            }
+        };
+        Module::new(self.clone(), &component)
+    }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Shared) -> T + Send + 'static,
+    ) -> T {
+        let shared = self.0.clone();
+        blocking(move || work(&shared)).await
+    }
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|error| error.try_into_panic())
+    {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and will drop this task too.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}
+
+impl Shared {
+    fn new(options: Options) -> wasmtime::Result<Self> {
+        let pool = Pool::new(options.memory_budget);
+        let engine = engine::new(options.pooled.then_some(&pool))?;
+        let mut linker = Linker::new(&engine);
+        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        Policy::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
+        Ok(Self {
+            ticker: Ticker::start(engine.clone())?,
+            cache: options.cache_dir.map(|folder| Cache::new(&folder, &engine)),
+            compilers: Semaphore::new(PARALLEL_COMPILERS),
+            compile_limits: options.compile_limits,
+            engine,
+            linker,
+            pool,
+        })
+    }
+
+    fn compile(&self, binary: &Binary) -> Result<Component, ModuleError> {
+        binary.check()?;
+        let code = compiler::compile(&self.engine, binary.bytes(), self.compile_limits)?;
+        let component = self.deserialize(&code).map_err(ModuleError::invalid)?;
+        if let Some(Err(error)) = self
+            .cache
+            .as_ref()
+            .map(|cache| cache.write(binary.digest(), &code))
+        {
+            tracing::debug!(%error, "the compiled module was not cached");
+        }
+        Ok(component)
+    }
+
+    #[expect(
+        unsafe_code,
+        reason = "loading native code is the point of compiling ahead"
+    )]
+    fn deserialize(&self, code: &[u8]) -> wasmtime::Result<Component> {
+        // SAFETY: the code is from this program's own compiler, either directly or through a cache
+        // entry that only this user could write and whose checksum holds.
+        unsafe { Component::deserialize(&self.engine, code) }
+    }
+}

@@ -1,0 +1,72 @@
+//! The thread that interrupts guests once a millisecond. It sleeps while none is running.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread::{self, Thread};
+use std::time::Duration;
+
+use wasmtime::Engine;
+
+const TICK: Duration = Duration::from_millis(1);
+
+pub(crate) struct Ticker {
+    state: Arc<State>,
+    thread: Thread,
+}
+
+#[derive(Default)]
+struct State {
+    running: AtomicUsize,
+    /// Whether a run began since the last tick. Under load it keeps the thread from parking in the
+    /// gaps between runs, which would cost a system call for each.
+    began: AtomicBool,
+    stopped: AtomicBool,
+}
+
+/// Keeps the ticks coming.
+pub(crate) struct Ticking<'a>(&'a State);
+
+impl Ticker {
+    pub(crate) fn start(engine: Engine) -> std::io::Result<Self> {
+        let state = Arc::new(State::default());
+        let shared = state.clone();
+        let thread = thread::Builder::new()
+            .name("wasmit-ticker".to_owned())
+            .spawn(move || {
+                while !shared.stopped.load(SeqCst) {
+                    if shared.began.swap(false, SeqCst) || shared.running.load(SeqCst) > 0 {
+                        thread::sleep(TICK);
+                        engine.increment_epoch();
+                    } else {
+                        thread::park();
+                    }
+                }
+            })?;
+        Ok(Self {
+            state,
+            thread: thread.thread().clone(),
+        })
+    }
+
+    pub(crate) fn tick(&self) -> Ticking<'_> {
+        self.state.running.fetch_add(1, SeqCst);
+        if !self.state.began.swap(true, SeqCst) {
+            self.thread.unpark();
+        }
+        Ticking(&self.state)
+    }
+}
+
+impl Drop for Ticker {
+    fn drop(&mut self) {
+        self.state.stopped.store(true, SeqCst);
+        self.thread.unpark();
+    }
+}
+
+impl Drop for Ticking<'_> {
+    fn drop(&mut self) {
+        self.0.running.fetch_sub(1, SeqCst);
+    }
+}
