@@ -1,0 +1,19 @@
+//! From files to a [`wasmit_admission::PolicySet`]: the reader of [`manifest`]s, the places that
+//! modules come from, and the [`Loader`] that checks the one against the other.
+
+mod fault;
+mod loader;
+pub mod manifest;
+mod module;
+mod resource;
+mod roster;
+mod schema;
+mod source;
+mod spelling;
+mod store;
+
+pub use fault::{Fault, LoadError};
+pub use loader::{Loaded, Loader};
+pub use source::builtin_names;
+pub use spelling::nearest;
+pub use wasmit_sandbox::{Options as LoaderOptions, StartError, run_compiler_if_asked};

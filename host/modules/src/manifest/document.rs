@@ -1,0 +1,137 @@
+//! One document of a file, before and after it is parsed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use wasmit_document::Value;
+
+use super::{Location, ManifestError, location, yaml};
+
+/// A value that knows where in its file each of its parts was written. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub value: Value,
+    source: Arc<RawDocument>,
+    /// Where `value` is in `source`, as a JSON pointer.
+    prefix: String,
+}
+
+impl Document {
+    /// Where the field at a JSON pointer is written, or else its nearest parent. `""` is the whole
+    /// document. Anything else parses the text again, so it is for error messages.
+    pub fn location(&self, pointer: &str) -> Location {
+        let pointer = format!("{}{pointer}", self.prefix);
+        location::find(
+            &self.source.text,
+            &self.source.start,
+            &tokens(&pointer).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.source.start.file
+    }
+
+    /// The part at a JSON pointer as a document of its own, such as a manifest inside a suite.
+    pub fn part(&self, pointer: &str) -> Option<Self> {
+        let value =
+            tokens(pointer).try_fold(&self.value, |value, token| match value.as_list() {
+                Some(list) => list.get(token.parse().ok()?),
+                None => value.get(&token),
+            })?;
+        Some(Self {
+            value: value.clone(),
+            source: self.source.clone(),
+            prefix: format!("{}{pointer}", self.prefix),
+        })
+    }
+
+    /// The items of a `List`, a `PodList` or the like, at any depth. Otherwise the document itself.
+    pub fn items(self) -> Vec<Self> {
+        let mut items = Vec::new();
+        let mut pending = vec![self];
+        while let Some(document) = pending.pop() {
+            match document.list_length() {
+                Some(length) => {
+                    pending.extend(
+                        (0..length)
+                            .rev()
+                            .filter_map(|index| document.part(&format!("/items/{index}"))),
+                    );
+                }
+                None => items.push(document),
+            }
+        }
+        items
+    }
+
+    fn list_length(&self) -> Option<usize> {
+        self.value.get("kind")?.as_str()?.strip_suffix("List")?;
+        match self.value.get("items")? {
+            Value::Null => Some(0),
+            items => items.as_list().map(|list| list.len()),
+        }
+    }
+}
+
+fn tokens(pointer: &str) -> impl Iterator<Item = String> {
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|token| token.replace("~1", "/").replace("~0", "~"))
+}
+
+/// The text of one document.
+#[derive(Debug)]
+pub struct RawDocument {
+    pub(super) text: String,
+    pub(super) start: Location,
+    pub(super) syntax: Syntax,
+}
+
+#[derive(Debug)]
+pub(super) enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl RawDocument {
+    /// None for a document that is `null` or holds only comments.
+    pub fn parse(self) -> Result<Option<Document>, ManifestError> {
+        let value = match self.syntax {
+            Syntax::Json => Value::parse(&self.text).map_err(|error| ManifestError {
+                location: self.start.clone(),
+                message: error.to_string(),
+            })?,
+            Syntax::Yaml => yaml::parse(&self.text, &self.start)
+                .map_err(|error| self.json_error().unwrap_or(error))?,
+        };
+        let is_empty = matches!(value, Value::Null);
+        Ok((!is_empty).then(|| Document {
+            value,
+            source: Arc::new(self),
+            prefix: String::new(),
+        }))
+    }
+
+    /// Text that was meant as JSON is best explained as JSON.
+    fn json_error(&self) -> Option<ManifestError> {
+        self.text
+            .trim_start()
+            .strip_prefix('{')?
+            .trim_start()
+            .strip_prefix('"')?;
+        let error = serde_json::from_str::<IgnoredAny>(&self.text).err()?;
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        Some(ManifestError {
+            location: self
+                .start
+                .advanced(error.line(), error.column().saturating_sub(1)),
+            message: format!(
+                "invalid JSON: {}",
+                error.to_string().trim_end_matches(&place)
+            ),
+        })
+    }
+}

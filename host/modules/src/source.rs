@@ -1,0 +1,93 @@
+//! Where a module comes from: what `spec.module` may say, and how to get the bytes.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use tokio::io::AsyncReadExt;
+
+use crate::spelling::hint;
+
+/// Several times the size of a module that bundles Python.
+const MAX_MODULE_BYTES: u64 = 128 << 20;
+
+static BUILTINS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
+
+/// The names that may follow `builtin:`, in order.
+pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+    BUILTINS.iter().map(|(name, _)| *name)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    /// An index into `BUILTINS`.
+    Builtin(usize),
+    File(PathBuf),
+}
+
+impl Source {
+    /// A path is relative to `base`, and refused without one.
+    pub(crate) fn parse(reference: &str, base: Option<&Path>) -> Result<Self, String> {
+        let builtin = |name| builtin_names().position(|known| known == name);
+        if let Some(name) = reference.strip_prefix("builtin:") {
+            return builtin(name).map(Self::Builtin).ok_or_else(|| {
+                format!(
+                    "there is no built-in policy {name:?}{}",
+                    hint(name, &builtin_names().collect::<Vec<_>>())
+                )
+            });
+        }
+        if reference.starts_with("oci://") {
+            return Err(
+                "modules cannot be pulled from a registry yet: give the path of a .wasm file"
+                    .to_owned(),
+            );
+        }
+        if builtin(reference).is_some() {
+            return Err(format!(
+                "{reference:?} is not a module; did you mean \"builtin:{reference}\"?"
+            ));
+        }
+        let is_path = !reference.is_empty()
+            && (!reference.contains(':') || Path::new(reference).is_absolute());
+        match base {
+            Some(base) if is_path => Ok(Self::File(base.join(reference))),
+            Some(_) => Err(format!(
+                "{reference:?} is not builtin:NAME, oci://REFERENCE or the path of a .wasm file"
+            )),
+            None => Err(format!(
+                "{reference:?} is not builtin:NAME or oci://REFERENCE, and a cluster has no files"
+            )),
+        }
+    }
+
+    pub(crate) async fn fetch(&self) -> Result<Cow<'static, [u8]>, String> {
+        match self {
+            Self::Builtin(index) => Ok(BUILTINS[*index].1.into()),
+            Self::File(path) => match read_bounded(path).await {
+                Ok(bytes) if bytes.len() as u64 <= MAX_MODULE_BYTES => Ok(bytes.into()),
+                Ok(_) => Err(format!(
+                    "{} is over {} MiB",
+                    path.display(),
+                    MAX_MODULE_BYTES >> 20
+                )),
+                Err(error) => Err(format!("cannot read {}: {error}", path.display())),
+            },
+        }
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Builtin(_) => None,
+            Self::File(path) => Some(path),
+        }
+    }
+}
+
+async fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
+    let file = tokio::fs::File::open(path).await?;
+    let mut bytes = Vec::with_capacity(file.metadata().await?.len().min(MAX_MODULE_BYTES) as usize);
+    file.take(MAX_MODULE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .await?;
+    Ok(bytes)
+}
