@@ -7,6 +7,13 @@ use crate::{Container, Object, Result};
 
 impl Container {
     /// Edits the container as a typed value.
+    ///
+    /// ```no_run
+    /// for container in wasmit_sdk::object().containers() {
+    ///     container.edit(|typed| typed.image_pull_policy = Some("Always".into()))?;
+    /// }
+    /// # Ok::<(), wasmit_sdk::Error>(())
+    /// ```
     pub fn edit<R>(&self, change: impl FnOnce(&mut v1::Container) -> R) -> Result<R> {
         self.update(change)
     }

@@ -55,8 +55,11 @@ impl ImagePattern {
         &self.text
     }
 
-    pub fn has_tag(&self) -> bool {
-        self.tag.is_some()
+    /// Whether it spells out its registry, and has no tag or digest.
+    pub fn is_full_name(&self) -> bool {
+        self.text
+            .trim_end_matches('/')
+            .eq_ignore_ascii_case(&self.name())
     }
 
     /// Refuses a pattern that no image could match.

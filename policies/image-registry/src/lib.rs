@@ -44,8 +44,12 @@ impl Policy for ImageRegistry {
             from.check()?;
             to.check()?;
             let target = to.as_str();
-            if target.contains(['*', '?', '@']) || to.has_tag() {
-                return Err(format!("rewrites[{index}].to must be a registry or repository, with no wildcard, tag or digest: {target}").into());
+            if target.contains(['*', '?']) || !to.is_full_name() {
+                return Err(format!(
+                    "rewrites[{index}].to is {target}, but must start with a registry, such as \
+                     mirror.example.com or registry:5000/, and have no wildcard, tag or digest"
+                )
+                .into());
             }
             if self
                 .rewrites

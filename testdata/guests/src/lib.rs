@@ -29,6 +29,7 @@
 //! | `append` | Always appends `value` to the string at `path`, or else to the list. | `path`, `value` |
 //! | `double-limit` | Sets each container's memory and CPU limit to twice its request. | |
 //! | `drop-fields` | Writes each container back with only its name and image. | |
+//! | `typed-edit` | Sets each container's `workingDir` to `text`, through a type with no other field. | `text` |
 //! | `assume-labels` | Panics unless the object has labels. | |
 //!
 //! `path` is a list of keys and indexes, such as `[spec, containers, 0, args]`. With `editFirst:
@@ -87,6 +88,7 @@ enum Behavior {
     Append,
     DoubleLimit,
     DropFields,
+    TypedEdit,
     AssumeLabels,
 }
 
@@ -155,6 +157,7 @@ impl TestGuest {
             Behavior::Append => self.append()?,
             Behavior::DoubleLimit => double_limits()?,
             Behavior::DropFields => drop_fields()?,
+            Behavior::TypedEdit => edit_typed(&self.text)?,
             Behavior::AssumeLabels => {
                 assert!(object().at(["metadata", "labels"]).is_set(), "no labels")
             }
@@ -200,6 +203,19 @@ fn drop_fields() -> Result<()> {
     for container in object().containers() {
         container
             .set(&json!({ "name": container.name, "image": container.key("image").text() }))?;
+    }
+    Ok(())
+}
+
+fn edit_typed(directory: &str) -> Result<()> {
+    #[derive(Default, Deserialize, serde::Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Partial {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        working_dir: Option<String>,
+    }
+    for container in object().containers() {
+        container.update(|typed: &mut Partial| typed.working_dir = Some(directory.into()))?;
     }
     Ok(())
 }
