@@ -1,0 +1,45 @@
+//! From an admission request to its outcome. [`admit`] is the one function that the server, the
+//! command line, the test harness and the audit all call.
+//!
+//! Nothing here knows of WebAssembly, HTTP or a cluster client: a module is a [`Program`], and the
+//! rest of the cluster is a [`Context`].
+
+mod admit;
+mod annotation;
+mod chain;
+mod context;
+mod description;
+mod exception;
+mod expression;
+mod image;
+mod matching;
+mod outcome;
+mod policy;
+mod program;
+mod reply;
+mod request;
+mod review;
+mod session;
+mod set;
+mod shadow;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod validation;
+mod workload;
+
+pub use admit::{Options, admit};
+pub use context::{Context, NamespaceLookup, NoContext};
+pub use description::Description;
+pub use exception::Exception;
+pub use image::Image;
+pub use matching::{Mismatch, selects};
+pub use outcome::{Conflict, Decider, Denial, FieldChange, Outcome, Shadow, Warning};
+pub use policy::{Limits, Name, Policy, SpecError};
+pub use program::{Failure, FailureKind, Phase, Program, Verdict};
+pub use reply::{printable, refusal, reply};
+pub use request::{InvalidReview, Request};
+pub use session::{Container, ContainerType, Edit, Node, Origin, Path, Session};
+pub use set::PolicySet;
+pub use trace::{DropReason, DroppedEdit, Event, Restart, Run, RunResult};
+pub use workload::pod_template_keys;

@@ -1,0 +1,333 @@
+//! One phase of one request in progress: which policies apply, running one, and the trace.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wasmit_document::{Footprint, Value};
+
+use crate::{
+    Context, Event, Exception, Failure, FailureKind, Mismatch, Name, NamespaceLookup, Options,
+    Outcome, Phase, Policy, PolicySet, Request, Run, RunResult, Session, Verdict, Warning,
+};
+
+pub(crate) struct Review<'a> {
+    options: &'a Options,
+    surroundings: Arc<Surroundings>,
+    pub trace: Vec<Event>,
+    /// About exceptions that could not be evaluated.
+    warnings: Vec<Warning>,
+    /// With `explain`, why each policy last did not match.
+    mismatches: Vec<(Name, Mismatch)>,
+}
+
+/// What is the same for every run of a review.
+pub(crate) struct Surroundings {
+    pub phase: Phase,
+    pub request: Arc<Request>,
+    pub context: Arc<dyn Context>,
+    pub deadline: Instant,
+    pub now: jiff::Timestamp,
+    namespace: Option<NamespaceLookup>,
+}
+
+/// A policy that covers the request. Whether it applies also depends on the object at its turn.
+pub(crate) struct Candidate<'a> {
+    pub policy: &'a Arc<Policy>,
+    exceptions: Vec<&'a Exception>,
+}
+
+/// What one run left behind.
+pub(crate) struct Finished {
+    pub verdict: Result<Verdict, Failure>,
+    /// With the run's edits if it allowed, and as it was otherwise.
+    pub object: Value,
+    pub footprint: Footprint,
+    pub warnings: Vec<String>,
+    /// Where the run is in the trace.
+    pub event: usize,
+}
+
+impl<'a> Review<'a> {
+    pub async fn begin(
+        set: &'a PolicySet,
+        phase: Phase,
+        request: &Arc<Request>,
+        options: &'a Options,
+    ) -> (Self, Vec<Candidate<'a>>) {
+        let is_off_limits = phase == Phase::Mutate && is_mirror_pod(request);
+        let mismatch = |policy: &Policy| {
+            policy
+                .matcher
+                .check_request(request)
+                .or(is_off_limits.then_some(Mismatch::MirrorPod))
+        };
+        let is_in_force = |exception: &&Exception| {
+            !exception.has_expired(options.now)
+                && exception.matcher.check_request(request).is_none()
+        };
+        let candidates: Vec<_> = (set.naming_resource(phase, &request.resource).iter())
+            .filter(|&&position| mismatch(&set.policies()[position]).is_none())
+            .map(|&position| Candidate {
+                policy: &set.policies()[position],
+                exceptions: set.exceptions_for(position).filter(is_in_force).collect(),
+            })
+            .collect();
+
+        let mut trace = Vec::new();
+        if options.explain {
+            let in_phase = set
+                .policies()
+                .iter()
+                .filter(|policy| policy.phases.contains(&phase));
+            trace.extend(in_phase.filter_map(|policy| {
+                Some(Event::Unmatched {
+                    policy: policy.name.clone(),
+                    reason: mismatch(policy)?,
+                })
+            }));
+        }
+        let namespace = if request.is_for("", "namespaces") {
+            request
+                .object
+                .clone()
+                .or_else(|| request.old_object.clone())
+                .map(Ok)
+        } else if request.namespace.is_empty() || candidates.is_empty() {
+            None
+        } else {
+            Some(options.context.namespace(&request.namespace).await)
+        };
+        let surroundings = Arc::new(Surroundings {
+            phase,
+            request: Arc::clone(request),
+            context: Arc::clone(&options.context),
+            deadline: options.deadline,
+            now: options.now,
+            namespace,
+        });
+        (
+            Self {
+                options,
+                surroundings,
+                trace,
+                warnings: Vec::new(),
+                mismatches: Vec::new(),
+            },
+            candidates,
+        )
+    }
+
+    pub fn phase(&self) -> Phase {
+        self.surroundings.phase
+    }
+
+    pub fn request(&self) -> &Arc<Request> {
+        &self.surroundings.request
+    }
+
+    /// The request's object, or null if it has none.
+    pub fn object(&self) -> &Value {
+        self.surroundings.object()
+    }
+
+    /// Whether a policy matches this version of the object, with no exception for it.
+    pub fn applies(&mut self, candidate: &Candidate<'_>, object: &Value) -> Result<bool, Failure> {
+        let policy = &candidate.policy.name;
+        if let Some(mismatch) = candidate
+            .policy
+            .matcher
+            .check_object(&self.surroundings, object)
+            .transpose()
+        {
+            match mismatch {
+                Ok(mismatch) if self.options.explain => {
+                    self.mismatches.push((policy.clone(), mismatch))
+                }
+                Ok(_) => {}
+                // An exception is also the way out for a policy whose own match is broken.
+                Err(failure) if !self.is_exempt(candidate, object)? => return Err(failure),
+                Err(_) => {}
+            }
+            return Ok(false);
+        }
+        Ok(!self.is_exempt(candidate, object)?)
+    }
+
+    fn is_exempt(&mut self, candidate: &Candidate<'_>, object: &Value) -> Result<bool, Failure> {
+        let policy = &candidate.policy.name;
+        for exception in &candidate.exceptions {
+            match exception.matcher.check_object(&self.surroundings, object) {
+                Ok(Some(_)) => {}
+                Ok(None) => {
+                    if !self.trace.iter().any(|event| matches!(event, Event::Exempted { policy: known, .. } if known == policy)) {
+                        let (exception, reason) = (exception.name.clone(), exception.reason.clone());
+                        self.trace.push(Event::Exempted { policy: policy.clone(), exception, reason });
+                    }
+                    return Ok(true);
+                }
+                Err(failure) if failure.kind == FailureKind::MissingContext => return Err(failure),
+                // A broken exception exempts nothing.
+                Err(failure) => {
+                    let message = format!(
+                        "the exception {} was not applied: {failure}",
+                        exception.name
+                    );
+                    let warning = Warning {
+                        policy: policy.clone(),
+                        message,
+                    };
+                    if !self.warnings.contains(&warning) {
+                        self.warnings.push(warning);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Runs a policy once on a version of the object, and records the run.
+    pub async fn run(&mut self, policy: &Arc<Policy>, object: &Value, pass: usize) -> Finished {
+        let started = Instant::now();
+        let session = Box::new(Session::new(
+            Arc::clone(&self.surroundings),
+            Arc::clone(policy),
+            object.clone(),
+            started,
+        ));
+        let (session, verdict) = if started < self.surroundings.deadline {
+            policy.program.run(session).await
+        } else {
+            (
+                session,
+                Err(Failure::new(
+                    FailureKind::Timeout,
+                    "the review ran out of time before this policy's turn",
+                )),
+            )
+        };
+        let (edited, footprint, warnings, log) = session.finish();
+        let result = match &verdict {
+            Ok(Verdict::Allow) => RunResult::Allowed,
+            Ok(Verdict::Deny { message, .. }) => RunResult::Denied(message.clone()),
+            Err(failure) => RunResult::Failed(failure.clone()),
+        };
+        let object = if result == RunResult::Allowed {
+            edited
+        } else {
+            object.clone()
+        };
+        self.trace.push(Event::Ran(Run {
+            duration: started.elapsed(),
+            log,
+            ..bare_run(policy, pass, result)
+        }));
+        Finished {
+            verdict,
+            object,
+            footprint,
+            warnings,
+            event: self.trace.len() - 1,
+        }
+    }
+
+    /// Records a failure that no run of the module caused.
+    pub fn record_failure(&mut self, policy: &Policy, failure: &Failure, pass: usize) {
+        self.trace.push(Event::Ran(bare_run(
+            policy,
+            pass,
+            RunResult::Failed(failure.clone()),
+        )));
+    }
+
+    /// The record of a run, for the chain to add what became of its edits.
+    pub fn record_of(&mut self, run: &Finished) -> &mut Run {
+        match &mut self.trace[run.event] {
+            Event::Ran(record) => record,
+            _ => unreachable!("the trace only grows, and this position was taken from a run"),
+        }
+    }
+
+    pub fn finish(mut self, candidates: &[Candidate<'_>], outcome: &mut Outcome) {
+        for Candidate { policy, .. } in candidates.iter().filter(|_| self.options.explain) {
+            let has_matched = self.trace.iter().any(|event| match event {
+                Event::Ran(Run { policy: name, .. }) | Event::Exempted { policy: name, .. } => {
+                    *name == policy.name
+                }
+                _ => false,
+            });
+            if let Some((_, reason)) = self
+                .mismatches
+                .iter()
+                .rfind(|(name, _)| !has_matched && *name == policy.name)
+            {
+                self.trace.insert(
+                    0,
+                    Event::Unmatched {
+                        policy: policy.name.clone(),
+                        reason: reason.clone(),
+                    },
+                );
+            }
+        }
+        outcome.warnings.append(&mut self.warnings);
+        outcome.trace = self.trace;
+    }
+}
+
+impl Surroundings {
+    pub fn object(&self) -> &Value {
+        self.request.object.as_ref().unwrap_or(&Value::Null)
+    }
+
+    /// None for a cluster-scoped object.
+    pub fn namespace(&self) -> Result<Option<&Value>, Failure> {
+        self.namespace
+            .as_ref()
+            .map(Result::as_ref)
+            .transpose()
+            .map_err(|reason| {
+                let message = format!(
+                    "it needs the Namespace {:?}: {reason}",
+                    self.request.namespace.as_str()
+                );
+                Failure::new(FailureKind::MissingContext, message)
+            })
+    }
+
+    /// From the request alone, so that every replica gives a policy the same random numbers.
+    pub fn seed(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.request.uid.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+fn bare_run(policy: &Policy, pass: usize, result: RunResult) -> Run {
+    Run {
+        policy: policy.name.clone(),
+        pass,
+        is_idempotence_check: false,
+        duration: Duration::ZERO,
+        result,
+        changes: Vec::new(),
+        dropped: Vec::new(),
+        log: String::new(),
+    }
+}
+
+/// Anyone can write the annotation, so it counts only when a node sends it.
+fn is_mirror_pod(request: &Request) -> bool {
+    let mut groups = request
+        .fields
+        .at(&["userInfo", "groups"])
+        .and_then(Value::as_list)
+        .into_iter()
+        .flat_map(|groups| groups.iter());
+    request.is_for("", "pods")
+        && groups.any(|group| group.as_str() == Some("system:nodes"))
+        && (request.object.iter()).any(|pod| {
+            pod.at(&["metadata", "annotations", "kubernetes.io/config.mirror"])
+                .is_some()
+        })
+}

@@ -1,0 +1,28 @@
+//! The validating phase: every matching validator runs once, and every denial is reported.
+
+use crate::Outcome;
+use crate::review::{Candidate, Review};
+
+pub(crate) async fn validate(review: &mut Review<'_>, validators: &[&Candidate<'_>]) -> Outcome {
+    let object = review.object().clone();
+    let mut outcome = Outcome {
+        object: review.request().object.clone(),
+        ..Outcome::default()
+    };
+    for candidate in validators {
+        let policy = candidate.policy;
+        match review.applies(candidate, &object) {
+            Ok(false) => {}
+            Ok(true) => {
+                let run = review.run(policy, &object, 1).await;
+                outcome.add_warnings(policy, run.warnings);
+                outcome.add_verdict(policy, run.verdict);
+            }
+            Err(failure) => {
+                review.record_failure(policy, &failure, 1);
+                outcome.add_verdict(policy, Err(failure));
+            }
+        }
+    }
+    outcome
+}

@@ -1,0 +1,33 @@
+//! `WasmPolicyException`: requests that some policies leave alone.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Match, is_default};
+
+/// Exempts requests from policies, without editing the policies.
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "wasmit.dev",
+    version = "v1alpha1",
+    kind = "WasmPolicyException"
+)]
+#[kube(derive = "PartialEq")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct WasmPolicyExceptionSpec {
+    /// Names of policies, or globs. `*` is all of them.
+    pub policies: Vec<String>,
+
+    /// The requests to exempt. Empty means all of them.
+    #[serde(default, rename = "match", skip_serializing_if = "is_default")]
+    pub matching: Match,
+
+    /// Why the exception exists, for whoever finds it later.
+    pub reason: String,
+
+    /// When it stops applying, in RFC 3339 form. Without it, never.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires: Option<Time>,
+}

@@ -1,0 +1,19 @@
+//! The resources of the `wasmit.dev` API group. The same types describe a file in a folder and an
+//! object in a cluster, and they work with `kube::Api`.
+//!
+//! Every spec refuses unknown fields: a misspelt selector that was ignored would widen a policy.
+
+mod exception;
+mod matching;
+mod policy;
+
+pub use exception::{WasmPolicyException, WasmPolicyExceptionSpec};
+pub use matching::{
+    LabelSelector, Match, MatchCondition, Operation, Rule, Scope, SelectorOperator,
+    SelectorRequirement,
+};
+pub use policy::{FailurePolicy, Limits, Mode, ReadGrant, WasmPolicy, WasmPolicySpec};
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

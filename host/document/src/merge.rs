@@ -1,0 +1,195 @@
+//! Merging a value into the object without dropping or reordering what is there.
+
+use foldhash::HashMap;
+
+use crate::adopt::{Newcomers, adopt, is_unchanged};
+use crate::collections::Item;
+use crate::draft::slot;
+use crate::footprint::Aspect;
+use crate::identity::{Identity, has_exclusive_sources, is_single_value, keys_of};
+use crate::value::present;
+use crate::{Draft, EditError, Field, Footprint, Intent, List, MAX_FIELD_DEPTH, Map, Step, Value};
+
+impl Draft {
+    /// With [`Intent::Default`], each value applies only where the field is unset.
+    pub fn merge(
+        &mut self,
+        base: &Field,
+        steps: &[Step],
+        addition: &Value,
+        intent: Intent,
+    ) -> Result<(), EditError> {
+        self.edit_at(base, steps, Some(addition), |draft, field| {
+            let mut merge = Merge {
+                original: &draft.original,
+                footprint: &mut draft.footprint,
+                intent,
+            };
+            if let Some(merged) = merge.value(field, field.get(&draft.root), addition)? {
+                *slot(field, &mut draft.root)? = merged;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The new value, or none for no change.
+type Merged = Result<Option<Value>, EditError>;
+
+/// It goes down to every leaf of the addition even where nothing is there yet, so that the run
+/// depends on those leaves alone and not on the parents that it happened to create.
+struct Merge<'a> {
+    original: &'a Value,
+    footprint: &'a mut Footprint,
+    intent: Intent,
+}
+
+impl Merge<'_> {
+    fn value(&mut self, field: &Field, current: Option<&Value>, addition: &Value) -> Merged {
+        let current = present(current);
+        match (current, addition) {
+            (_, Value::Null) => Err(EditError::NullInMerge(field.clone())),
+            (_, Value::Map(_) | Value::List(_)) if field.depth() >= MAX_FIELD_DEPTH => {
+                Err(EditError::TooDeep)
+            }
+            (_, Value::List(list)) if self.is_one_value(field, list) => {
+                self.whole(field, current, addition)
+            }
+            (None | Some(Value::Map(_)), Value::Map(map)) => {
+                self.map(field, current.and_then(Value::as_map), map)
+            }
+            (None | Some(Value::List(_)), Value::List(list)) => {
+                self.list(field, current.and_then(Value::as_list), list)
+            }
+            (Some(found @ (Value::Map(_) | Value::List(_))), _)
+            | (Some(found), Value::Map(_) | Value::List(_))
+                if self.intent == Intent::Explicit =>
+            {
+                Err(EditError::wrong_kind(field, found, addition.kind()))
+            }
+            _ => self.whole(field, current, addition),
+        }
+    }
+
+    fn is_one_value(&self, field: &Field, list: &List) -> bool {
+        let has_no_keys = || list.iter().any(|item| keys_of(field, item).is_empty());
+        is_single_value(field) || (self.intent == Intent::Default && has_no_keys())
+    }
+
+    fn whole(&mut self, field: &Field, current: Option<&Value>, addition: &Value) -> Merged {
+        self.footprint.touched(field.clone(), Aspect::Whole);
+        if let (Some(found), Intent::Default) = (current, self.intent) {
+            self.footprint.yield_default(field, found, addition);
+            return Ok(None);
+        }
+        self.footprint.wrote(field, self.intent);
+        let adopted = adopt(field, current, addition);
+        Ok((!current.is_some_and(|current| is_unchanged(current, &adopted))).then_some(adopted))
+    }
+
+    fn map(&mut self, field: &Field, current: Option<&Map>, addition: &Map) -> Merged {
+        let mut merged = current.is_none().then(Map::default);
+        if addition.is_empty() {
+            self.empty_collection(field, current.is_none());
+        }
+        for (key, value) in addition.iter() {
+            let found = current.and_then(|current| current.get(key));
+            if let Some(new) = self.value(&field.child(key.clone()), found, value)? {
+                merged
+                    .get_or_insert_with(|| current.cloned().unwrap_or_default())
+                    .insert(key.clone(), new);
+            }
+        }
+        Ok(merged.map(Value::Map))
+    }
+
+    fn empty_collection(&mut self, field: &Field, is_new: bool) {
+        self.footprint.touched(field.clone(), Aspect::Kind);
+        if is_new {
+            self.footprint.wrote(field, self.intent);
+        }
+    }
+
+    fn list(&mut self, field: &Field, current: Option<&List>, addition: &List) -> Merged {
+        if addition.is_empty() {
+            self.empty_collection(field, current.is_none());
+        }
+        let mut merged = current.cloned().unwrap_or_default();
+        let mut is_changed = current.is_none();
+        let mut newcomers = Newcomers::to(field, merged.items(), self.original);
+        // Of duplicates, the last counts: that is the `env` value that a container gets.
+        let mut positions: HashMap<_, _> = merged
+            .iter()
+            .enumerate()
+            .map(|(position, item)| (Identity::of(field, item), position))
+            .collect();
+        for value in addition.iter() {
+            let identity = Identity::of(field, value);
+            let found = positions
+                .get(&identity)
+                .copied()
+                .or_else(|| position_by_name(field, &merged, value));
+            let position = found.unwrap_or(merged.len());
+            let item = match found {
+                Some(position) => merged.items()[position].clone(),
+                None => Item {
+                    id: newcomers.id_for(identity),
+                    value: value.clone(),
+                },
+            };
+            let item_field = field.item(&item, position);
+            let Some(value) =
+                self.item(&item_field, found.map(|_| &item.value), value, identity)?
+            else {
+                continue;
+            };
+            is_changed = true;
+            positions.insert(identity, position);
+            match merged.items_mut().get_mut(position) {
+                Some(existing) => existing.value = value,
+                None => merged.items_mut().push(Item { id: item.id, value }),
+            }
+        }
+        Ok(is_changed.then_some(Value::List(merged)))
+    }
+
+    fn item(
+        &mut self,
+        field: &Field,
+        current: Option<&Value>,
+        addition: &Value,
+        identity: Identity,
+    ) -> Merged {
+        let is_exclusive = field.parent().is_some_and(has_exclusive_sources);
+        let has_other_source =
+            || current.is_some_and(|current| have_different_sources(current, addition));
+        if !identity.is_keyed
+            || (is_exclusive && (self.intent == Intent::Default || has_other_source()))
+        {
+            return self.whole(field, current, addition);
+        }
+        self.value(field, current, addition)
+    }
+}
+
+/// An item that gives only its name, in a list that has other keys: a port or a mount.
+fn position_by_name(field: &Field, list: &List, item: &Value) -> Option<usize> {
+    let has_other_keys = list
+        .get(0)
+        .is_some_and(|first| keys_of(field, first) != ["name"]);
+    if keys_of(field, item) != ["name"] || !has_other_keys {
+        return None;
+    }
+    list.iter()
+        .position(|other| other.get("name") == item.get("name"))
+}
+
+fn have_different_sources(current: &Value, addition: &Value) -> bool {
+    let mut sources = addition
+        .as_map()
+        .into_iter()
+        .flat_map(Map::iter)
+        .filter(|(key, _)| *key != "name")
+        .peekable();
+    sources.peek().is_some() && sources.all(|(key, _)| current.get(key).is_none())
+}
