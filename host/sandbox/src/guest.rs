@@ -10,8 +10,8 @@ use crate::limiter::Limiter;
 use crate::output::Output;
 use crate::wasi::{MAX_RESOURCES, Wasi};
 
-/// What a guest may hand over in one call: as much as the largest review.
-const MAX_CALL_BYTES: usize = 32 << 20;
+/// What a guest may hand over in one call: above the session's limit, which has the better error.
+const MAX_CALL_BYTES: usize = 16 << 20;
 /// Loading is rare and may compete with compilers, so `describe` has room to spare.
 const DESCRIBE_TIME: Duration = Duration::from_secs(5);
 const DESCRIBE_MEMORY: usize = 256 << 20;

@@ -14,7 +14,7 @@ use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
 use crate::quantity;
 
 /// More than a session's log takes.
-const KEPT_BYTES: usize = 128 << 10;
+const KEPT_BYTES: usize = 64 << 10;
 const LAST_WORDS_BYTES: usize = 600;
 const LAST_WORDS_LINES: usize = 6;
 /// Past this it is a flood, and the run fails.
