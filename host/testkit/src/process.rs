@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use crate::eventually;
+use crate::{Client, eventually};
 
 const LOG: &str = "output.log";
 const SHOWN_LOG_LINES: usize = 30;
@@ -75,6 +75,16 @@ impl Process {
             is_ready().await
         })
         .await;
+    }
+
+    /// Waits until a GET without TLS succeeds.
+    pub async fn wait_until_ok(&mut self, address: SocketAddr, path: &str) {
+        let is_ok = async || {
+            Client::get(address, path)
+                .await
+                .is_ok_and(|reply| reply.is_success())
+        };
+        self.wait_until_ready(is_ok).await;
     }
 
     /// Sends SIGTERM.

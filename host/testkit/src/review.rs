@@ -16,6 +16,8 @@ pub fn recorded_review(name: &str) -> Value {
 pub struct Reply {
     /// The review's `response`.
     pub response: Value,
+    /// Decoded, and `[]` if there is none.
+    pub patch: Value,
     /// The request's object, with the patch applied strictly.
     pub object: Value,
 }
@@ -30,16 +32,22 @@ impl Reply {
         let response = body["response"].take();
         assert_eq!(response["uid"], review["request"]["uid"]);
         let mut object = review["request"]["object"].clone();
-        if let Some(patch) = response["patch"].as_str() {
+        let mut patch = Value::Array(Vec::new());
+        if let Some(encoded) = response["patch"].as_str() {
             assert_eq!(response["patchType"], "JSONPatch");
             assert_eq!(response["allowed"], true, "a denial has a patch");
-            let patch = BASE64_STANDARD.decode(patch).expect("a patch is base64");
-            let patch: json_patch::Patch = serde_json::from_slice(&patch).expect("RFC 6902");
-            json_patch::patch(&mut object, &patch).expect("the patch applies");
+            let text = BASE64_STANDARD.decode(encoded).expect("a patch is base64");
+            patch = serde_json::from_slice(&text).expect("a patch is JSON");
+            let operations: json_patch::Patch = serde_json::from_slice(&text).expect("RFC 6902");
+            json_patch::patch(&mut object, &operations).expect("the patch applies");
         } else {
             assert_eq!(response.get("patchType"), None);
         }
-        Self { response, object }
+        Self {
+            response,
+            patch,
+            object,
+        }
     }
 
     pub fn is_allowed(&self) -> bool {

@@ -20,17 +20,20 @@ pub struct Server {
 impl Server {
     /// Runs `binary serve ARGUMENTS` from the root of the checkout, until it is ready.
     pub async fn start(binary: &Path, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        Self::start_command(Command::new(binary).arg("serve").args(arguments)).await
+    }
+
+    /// As [`Self::start`], for a `wasmit serve` command that needs more than arguments.
+    pub async fn start_command(command: &mut Command) -> Self {
         let folder = TempDir::new().expect("make a folder");
         let identity = Identity::generate();
         let (certificate, key) = identity.write(folder.path());
-        let mut command = Command::new(binary);
-        command.arg("serve").args(arguments);
         command
             .arg("--tls-cert")
             .arg(certificate)
             .arg("--tls-key")
             .arg(key);
-        Self::spawn(&mut command, folder, identity).await
+        Self::spawn(command, folder, identity).await
     }
 
     /// Adds free addresses to a `wasmit serve` command and runs it until it is ready.
@@ -40,11 +43,7 @@ impl Server {
         command.arg(format!("--listen={address}"));
         command.arg(format!("--metrics-listen={metrics_address}"));
         let mut process = Process::spawn(command, folder);
-        let is_ready = async || {
-            let response = Client::get(metrics_address, "/readyz").await;
-            response.is_ok_and(|response| response.is_success())
-        };
-        process.wait_until_ready(is_ready).await;
+        process.wait_until_ok(metrics_address, "/readyz").await;
         Self {
             process,
             address,

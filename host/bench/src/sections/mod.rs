@@ -1,0 +1,68 @@
+//! What is measured. A section is a function that gives a table.
+
+mod api_server;
+mod builtins;
+mod chain;
+mod command_line;
+mod standard_set;
+
+use anyhow::Result;
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+
+use crate::Settings;
+use crate::table::Table;
+
+pub struct Section {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub run: for<'a> fn(&'a Settings) -> LocalBoxFuture<'a, Result<Table>>,
+}
+
+pub const SECTIONS: [Section; 9] = [
+    Section {
+        name: "opa",
+        title: "The standard set's six mutators, beside OPA",
+        run: |settings| standard_set::beside_opa(settings).boxed_local(),
+    },
+    Section {
+        name: "pagemap",
+        title: "The same without pagemap_scan, as on Linux before 6.7",
+        run: |settings| standard_set::without_pagemap_scan(settings).boxed_local(),
+    },
+    Section {
+        name: "chain",
+        title: "Longer chains, on the typical pod",
+        run: |settings| chain::lengths(settings).boxed_local(),
+    },
+    Section {
+        name: "unmatched",
+        title: "Policies that do not match, on the typical pod",
+        run: |settings| chain::unmatched(settings).boxed_local(),
+    },
+    Section {
+        name: "builtins",
+        title: "Each built-in policy's example, on the typical pod",
+        run: |settings| builtins::each(settings).boxed_local(),
+    },
+    Section {
+        name: "start",
+        title: "From start to ready, with a warm cache",
+        run: |settings| standard_set::start_to_ready(settings).boxed_local(),
+    },
+    Section {
+        name: "run",
+        title: "One pod from the command line, with a warm cache",
+        run: |settings| async { command_line::one_pod(settings) }.boxed_local(),
+    },
+    Section {
+        name: "stream",
+        title: "Many manifests through wasmit run",
+        run: |settings| async { command_line::many_manifests(settings) }.boxed_local(),
+    },
+    Section {
+        name: "apiserver",
+        title: "Creating the typical pod through a real API server, as a dry run",
+        run: |settings| api_server::added_time(settings).boxed_local(),
+    },
+];

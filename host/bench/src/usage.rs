@@ -1,0 +1,38 @@
+//! What a process has used, from `/proc`.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+
+/// User and system time of all threads.
+pub fn cpu_seconds(process: u32) -> Result<f64> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
+    let (_, after_name) = stat
+        .rsplit_once(") ")
+        .context("an unknown form of /proc/PID/stat")?;
+    let times = after_name.split(' ').skip(11).take(2);
+    let ticks: f64 = times.map(str::parse::<f64>).sum::<Result<_, _>>()?;
+    Ok(ticks / rustix::param::clock_ticks_per_second() as f64)
+}
+
+pub fn resident_mib(process: u32) -> Result<f64> {
+    mib(process, "VmRSS")
+}
+
+pub fn peak_resident_mib(process: u32) -> Result<f64> {
+    mib(process, "VmHWM")
+}
+
+fn mib(process: u32, name: &str) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
+    let size = field(&status, name).context("the process has ended")?;
+    Ok(size.trim_end_matches(" kB").parse::<f64>()? / 1024.0)
+}
+
+/// The value of the first `name: value` line.
+pub fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let mut fields = text.lines().filter_map(|line| line.split_once(':'));
+    fields
+        .find(|(key, _)| key.trim() == name)
+        .map(|(_, value)| value.trim())
+}
