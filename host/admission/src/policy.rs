@@ -14,6 +14,7 @@ use crate::{Description, Phase, Program};
 /// The name of a policy or an exception.
 pub type Name = Arc<str>;
 
+#[derive(Clone)]
 pub struct Policy {
     pub name: Name,
     pub priority: i32,
@@ -93,6 +94,11 @@ impl Policy {
     /// The manifest's `match`, with the module's rules filled in if it gave none.
     pub fn resolved_match(&self) -> &wasmit_api::Match {
         self.matcher.spec()
+    }
+
+    /// What the policy may look up.
+    pub fn reads(&self) -> impl Iterator<Item = &wasmit_api::ReadGrant> {
+        self.grants.iter().map(|grant| &grant.spec)
     }
 }
 

@@ -19,9 +19,20 @@ pub struct PolicySet {
 
 impl PolicySet {
     /// The order of the arguments makes no difference.
-    pub fn new(mut policies: Vec<Arc<Policy>>, mut exceptions: Vec<Arc<Exception>>) -> Self {
+    pub fn new(mut policies: Vec<Arc<Policy>>, exceptions: Vec<Arc<Exception>>) -> Self {
         policies
             .sort_by(|left, right| (left.priority, &left.name).cmp(&(right.priority, &right.name)));
+        Self::in_order(policies, exceptions)
+    }
+
+    /// The set as it would run if names sorted the other way, to show what hangs on them.
+    pub fn with_names_reversed(&self) -> Self {
+        let mut policies: Vec<_> = self.policies.iter().rev().cloned().collect();
+        policies.sort_by_key(|policy| policy.priority);
+        Self::in_order(policies, self.exceptions.clone())
+    }
+
+    fn in_order(policies: Vec<Arc<Policy>>, mut exceptions: Vec<Arc<Exception>>) -> Self {
         exceptions.sort_by(|left, right| left.name.cmp(&right.name));
         let naming = |policy: &Arc<Policy>| {
             (0..exceptions.len())

@@ -69,8 +69,9 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     Arc::new(env)
 });
 
+#[derive(Clone)]
 pub(crate) struct Expression {
-    program: cel::Program,
+    program: Arc<cel::Program>,
     /// The parts of each variable that it names. Only those are converted, or count as read.
     needs: Needs,
 }
@@ -111,7 +112,7 @@ impl Expression {
         }
         Ok(Self {
             needs: Needs::of(program.expression()),
-            program,
+            program: Arc::new(program),
         })
     }
 
@@ -196,7 +197,7 @@ fn is_function(name: &str) -> bool {
 }
 
 /// The expressions in one policy's settings.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Expressions(HashMap<String, Expression>);
 
 impl Expressions {

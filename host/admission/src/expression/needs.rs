@@ -8,7 +8,7 @@ use cel::common::ast::{EntryExpr, Expr, LiteralValue};
 use wasmit_document::{Draft, Field, Text};
 
 /// A tree of keys. A leaf that is not whole is one that `has()` only tests for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Needs {
     pub is_whole: bool,
     parts: BTreeMap<Text, Needs>,

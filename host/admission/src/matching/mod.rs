@@ -18,6 +18,7 @@ use crate::{Failure, FailureKind, Request, SpecError};
 /// As many as a webhook may have.
 const MAX_CONDITIONS: usize = 64;
 
+#[derive(Clone)]
 pub(crate) struct Matcher {
     spec: Match,
     namespaces: Globs,
@@ -184,6 +185,7 @@ impl fmt::Display for Mismatch {
 }
 
 /// Names in which `*` stands for any text and `?` for one character.
+#[derive(Clone)]
 pub(crate) struct Globs {
     exact: Vec<String>,
     patterns: Vec<WildMatch>,

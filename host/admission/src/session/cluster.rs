@@ -7,8 +7,9 @@ use super::{Place, Session};
 use crate::matching::{Globs, check_selector};
 use crate::{Failure, SpecError, selects};
 
+#[derive(Clone)]
 pub(crate) struct Grant {
-    spec: ReadGrant,
+    pub spec: ReadGrant,
     namespaces: Globs,
 }
 
