@@ -1,0 +1,18 @@
+//! One module for each command: its `Args`, and a `run` that gives the exit code. An error means
+//! that the command could not run.
+
+pub mod check;
+pub mod completions;
+pub mod explain;
+pub mod inspect;
+pub mod list;
+pub mod run;
+pub mod serve;
+pub mod test;
+
+/// The output of a command that reports to people or to programs.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}

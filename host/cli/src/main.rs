@@ -1,0 +1,60 @@
+//! The `wasmit` command: it reads its arguments and calls the library crates.
+
+mod commands;
+mod input;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const AFTER_HELP: &str = "\
+Examples:
+  wasmit list                              See the built-in policies
+  wasmit run -p policies/ pod.yaml         See what policies do to a manifest
+  wasmit explain -p policies/ pod.yaml     See why
+  wasmit test policies/                    Run their test suites
+
+Exit codes: 0 admitted or passed, 1 denied or failed, 2 could not run.";
+
+/// WebAssembly policies for Kubernetes admission
+#[derive(Parser)]
+#[command(name = "wasmit", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(commands::run::Args),
+    Explain(commands::explain::Args),
+    Test(commands::test::Args),
+    Check(commands::check::Args),
+    Serve(commands::serve::Args),
+    List(commands::list::Args),
+    Inspect(commands::inspect::Args),
+    Completions(commands::completions::Args),
+}
+
+fn main() -> ExitCode {
+    wasmit_modules::run_compiler_if_asked();
+    execute(Cli::parse().command).unwrap_or_else(|error| terminal::fail(&error))
+}
+
+#[tokio::main]
+async fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run(args) => commands::run::run(args).await,
+        Command::Explain(args) => commands::explain::run(args).await,
+        Command::Test(args) => commands::test::run(args).await,
+        Command::Check(args) => commands::check::run(args).await,
+        Command::Serve(args) => commands::serve::run(args).await,
+        Command::List(args) => commands::list::run(args).await,
+        Command::Inspect(args) => commands::inspect::run(args).await,
+        Command::Completions(args) => commands::completions::run(args),
+    }
+}

@@ -1,0 +1,114 @@
+//! The rest of the cluster, made of objects from files.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use futures::future::{self, BoxFuture, FutureExt};
+use wasmit_admission::{Context, NamespaceLookup};
+use wasmit_document::Value;
+
+use crate::defaults::with_defaults;
+use crate::object::{set, text_at};
+use crate::{Catalog, DEFAULT_NAMESPACE, read_objects};
+
+/// A [`Context`] that holds a fixed set of objects, as the API server would store them.
+#[derive(Clone, Debug, Default)]
+pub struct FileContext {
+    pub(crate) catalog: Catalog,
+    /// By group and resource, then by namespace and name.
+    resources: BTreeMap<(String, String), BTreeMap<(String, String), Value>>,
+}
+
+impl FileContext {
+    /// Reads files and folders of manifests.
+    pub fn load(paths: &[PathBuf]) -> Result<Self> {
+        Ok(Self::new(&read_objects(paths)?, DEFAULT_NAMESPACE))
+    }
+
+    /// An object that names no namespace goes into `namespace`. Of two with one identity, the
+    /// later one stays.
+    pub fn new(objects: &[Value], namespace: &str) -> Self {
+        let mut context = Self::default();
+        objects
+            .iter()
+            .for_each(|object| context.catalog.learn(object));
+        objects
+            .iter()
+            .for_each(|object| context.insert(object, namespace));
+        context
+    }
+
+    pub fn insert(&mut self, manifest: &Value, namespace: &str) {
+        let (resource, key) = self.identify(manifest, namespace);
+        let mut object = with_defaults(manifest);
+        if !key.0.is_empty() {
+            set(&mut object, &["metadata", "namespace"], key.0.as_str());
+        }
+        self.resources
+            .entry(resource)
+            .or_default()
+            .insert(key, object);
+    }
+
+    /// The object with the same group, kind, namespace and name as a manifest.
+    pub fn counterpart(&self, manifest: &Value, namespace: &str) -> Option<&Value> {
+        let (resource, key) = self.identify(manifest, namespace);
+        self.resources.get(&resource)?.get(&key)
+    }
+
+    fn identify(&self, manifest: &Value, namespace: &str) -> ((String, String), (String, String)) {
+        let resource = self.catalog.resource_of(manifest);
+        let namespace = match text_at(manifest, &["metadata", "namespace"]) {
+            _ if !resource.is_namespaced => "",
+            "" => namespace,
+            own => own,
+        };
+        let name = text_at(manifest, &["metadata", "name"]);
+        (
+            (resource.group, resource.plural),
+            (namespace.to_owned(), name.to_owned()),
+        )
+    }
+}
+
+impl Context for FileContext {
+    fn namespace<'a>(&'a self, name: &'a str) -> BoxFuture<'a, NamespaceLookup> {
+        let namespaces = self
+            .resources
+            .get(&(String::new(), "namespaces".to_owned()));
+        let found = namespaces.and_then(|all| all.get(&(String::new(), name.to_owned())));
+        future::ready(
+            found
+                .cloned()
+                .ok_or_else(|| "it was not supplied".to_owned()),
+        )
+        .boxed()
+    }
+
+    fn objects(
+        &self,
+        api_group: &str,
+        resource: &str,
+        namespace: Option<&str>,
+        name: Option<&str>,
+    ) -> Result<Vec<Value>, String> {
+        let Some(objects) = self
+            .resources
+            .get(&(api_group.to_owned(), resource.to_owned()))
+        else {
+            return Ok(Vec::new());
+        };
+        if let (Some(namespace), Some(name)) = (namespace, name) {
+            return Ok(Vec::from_iter(
+                objects
+                    .get(&(namespace.to_owned(), name.to_owned()))
+                    .cloned(),
+            ));
+        }
+        let wanted = objects.iter().filter(|((its_namespace, its_name), _)| {
+            namespace.is_none_or(|it| it == its_namespace) && name.is_none_or(|it| it == its_name)
+        });
+        Ok(wanted.map(|(_, object)| object.clone()).collect())
+    }
+}

@@ -1,0 +1,26 @@
+//! Admission without a cluster. A [`Simulator`] plays the API server's part for a manifest, a
+//! [`suite`] compares what comes of that with what was expected, and [`check`] looks for the
+//! faults that no test was written for.
+
+mod batch;
+mod catalog;
+pub mod check;
+mod context;
+mod defaults;
+mod diff;
+mod manifests;
+mod object;
+mod prediction;
+mod simulator;
+mod submission;
+pub mod suite;
+mod workload;
+
+pub use batch::{Batch, Entry};
+pub use catalog::{Catalog, Resource};
+pub use context::FileContext;
+pub use diff::yaml_diff;
+pub use manifests::{Manifests, read_objects};
+pub use prediction::{Admission, Prediction};
+pub use simulator::Simulator;
+pub use submission::{Client, DEFAULT_NAMESPACE, DEFAULT_USER, Submission};
