@@ -1,0 +1,26 @@
+//! The admission webhook. A [`Server`] answers from a [`State`], into which the caller publishes
+//! policies, a context and a certificate from wherever they come. [`reload`] does that for files.
+//!
+//! A review's way: `server` accepts its connection and hands it to a `worker`, `connection` speaks
+//! TLS and HTTP, `body` reads it, `webhook` calls the core, and `metrics` and `log` record it.
+
+mod body;
+mod connection;
+mod health;
+mod local_certificate;
+mod log;
+mod memory;
+mod metrics;
+mod refusal;
+pub mod reload;
+mod server;
+mod state;
+mod tls;
+mod webhook;
+mod worker;
+
+pub use local_certificate::local_certificate;
+pub use memory::MemoryBudget;
+pub use server::{BindError, Config, Server};
+pub use state::State;
+pub use tls::{Tls, TlsError, TlsFiles};

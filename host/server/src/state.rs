@@ -1,0 +1,78 @@
+//! What the server answers from. Each part is replaced whole, so a review sees one version of it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use arc_swap::{ArcSwap, ArcSwapOption};
+use wasmit_admission::{Context, NoContext, PolicySet};
+
+use crate::Tls;
+use crate::metrics::{Metrics, SetMetrics};
+
+/// It starts with no policies and no certificate, and is not ready until it has both.
+pub struct State {
+    pub(crate) policies: ArcSwapOption<Policies>,
+    pub(crate) context: ArcSwap<Arc<dyn Context>>,
+    pub(crate) tls: ArcSwapOption<Tls>,
+    pub(crate) metrics: Metrics,
+    is_source_ready: AtomicBool,
+    is_draining: AtomicBool,
+}
+
+pub(crate) struct Policies {
+    pub set: PolicySet,
+    pub metrics: SetMetrics,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            policies: ArcSwapOption::empty(),
+            context: ArcSwap::from_pointee(Arc::new(NoContext)),
+            tls: ArcSwapOption::empty(),
+            metrics: Metrics::new(),
+            is_source_ready: AtomicBool::new(true),
+            is_draining: AtomicBool::new(false),
+        }
+    }
+}
+
+impl State {
+    /// Policies that keep their name keep their metrics; the series of the others go.
+    pub fn set_policies(&self, set: PolicySet) {
+        let previous = self.policies.load();
+        let metrics = SetMetrics::new(&set, previous.as_ref().map(|previous| &previous.metrics));
+        self.policies
+            .store(Some(Arc::new(Policies { set, metrics })));
+    }
+
+    pub fn set_context(&self, context: Arc<dyn Context>) {
+        self.context.store(Arc::new(context));
+    }
+
+    /// Applies to new connections. Open ones carry on.
+    pub fn set_tls(&self, tls: Tls) {
+        self.metrics.certificate_expiry.set(tls.expires.as_second());
+        self.tls.store(Some(Arc::new(tls)));
+    }
+
+    /// Lets the caller hold `/readyz` back for reasons of its own. Reviews are answered regardless.
+    pub fn set_ready(&self, is_ready: bool) {
+        self.is_source_ready.store(is_ready, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_source_ready.load(Ordering::Relaxed)
+            && !self.is_draining()
+            && self.policies.load().is_some()
+            && self.tls.load().is_some()
+    }
+
+    pub(crate) fn start_draining(&self) {
+        self.is_draining.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_draining(&self) -> bool {
+        self.is_draining.load(Ordering::Relaxed)
+    }
+}

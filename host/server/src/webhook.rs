@@ -1,0 +1,179 @@
+//! From an HTTP request to the reply to its review.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures::FutureExt;
+use http_body_util::Full;
+use hyper::body::Incoming;
+use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
+use hyper::{Method, StatusCode};
+use tokio::runtime::Handle;
+use wasmit_admission::{Options, Phase, Request, admit, reply};
+
+use crate::body::{Body, BodyBudget};
+use crate::connection::{Activity, Stage};
+use crate::refusal::Refusal;
+use crate::{State, log};
+
+pub(crate) type Response = hyper::Response<Full<Bytes>>;
+
+/// The API server's default, and its most.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The API server rounds the time left up to a whole second, and the reply has to travel back.
+const TIMEOUT_MARGIN: Duration = Duration::from_millis(1250);
+
+/// For `?timeout=1s`, where the margin would leave nothing.
+const MIN_BUDGET: Duration = Duration::from_millis(250);
+
+pub(crate) struct Webhook {
+    pub state: Arc<State>,
+    pub bodies: BodyBudget,
+    pub annotate: bool,
+}
+
+/// What a request's path and query ask for.
+#[derive(Clone, Copy)]
+struct Call {
+    phase: Phase,
+    started: Instant,
+    deadline: Instant,
+    annotate: bool,
+}
+
+impl Webhook {
+    pub async fn respond(
+        &self,
+        request: hyper::Request<Incoming>,
+        activity: &Activity,
+    ) -> Response {
+        let phase = match request.uri().path() {
+            "/mutate" => Phase::Mutate,
+            "/validate" => Phase::Validate,
+            _ => {
+                return text(
+                    StatusCode::NOT_FOUND,
+                    "the paths are /mutate and /validate\n",
+                );
+            }
+        };
+        if request.method() != Method::POST {
+            let mut response = text(StatusCode::METHOD_NOT_ALLOWED, "POST an AdmissionReview\n");
+            response
+                .headers_mut()
+                .insert(ALLOW, HeaderValue::from_static("POST"));
+            return response;
+        }
+        let started = activity.enter(Stage::Receiving);
+        let deadline = started + time_budget(request.uri().query());
+        let call = Call {
+            phase,
+            started,
+            deadline,
+            annotate: self.annotate,
+        };
+
+        let mut body = Body::new(&self.bodies);
+        if let Err(refusal) = body.receive(request.into_body(), deadline).await {
+            return refusal.respond(body.bytes(), &self.state.metrics);
+        }
+        activity.enter(Stage::Evaluating);
+        if body.is_small() {
+            return call.answer(&self.state, &body).await;
+        }
+        // Parsing never yields, so a large review gets a thread that the kernel can interrupt.
+        let state = self.state.clone();
+        let answer = move || Handle::current().block_on(call.answer(&state, &body));
+        tokio::task::spawn_blocking(answer)
+            .await
+            .expect("an answer catches its own panics")
+    }
+}
+
+impl Call {
+    async fn answer(self, state: &State, body: &Body) -> Response {
+        let evaluation = AssertUnwindSafe(self.evaluate(state, body.bytes())).catch_unwind();
+        match evaluation.await.unwrap_or(Err(Refusal::Panic)) {
+            Ok(reply) => json(reply),
+            Err(refusal) => refusal.respond(body.bytes(), &state.metrics),
+        }
+    }
+
+    async fn evaluate(self, state: &State, review: &[u8]) -> Result<String, Refusal> {
+        let policies = state.policies.load_full().ok_or(Refusal::NotReady)?;
+        let review = str::from_utf8(review)
+            .map_err(|error| Refusal::Unreadable(format!("the review is not UTF-8: {error}")))?;
+        let request = Request::parse_review(review)
+            .map_err(|error| Refusal::Unreadable(error.to_string()))?;
+        let request = Arc::new(request);
+        let options = Options {
+            context: Arc::clone(&**state.context.load()),
+            deadline: self.deadline,
+            now: jiff::Timestamp::now(),
+            explain: false,
+            annotate: self.annotate,
+        };
+        let outcome = admit(&policies.set, self.phase, &request, &options).await;
+        let reply = reply(&request, &outcome);
+
+        let duration = self.started.elapsed();
+        state.metrics.record_review(self.phase, &outcome, duration);
+        policies.metrics.record(&outcome);
+        log::review(self.phase, &request, &outcome, duration);
+        Ok(reply)
+    }
+}
+
+/// How long a review may take, given the query in which the API server says how long it will wait.
+fn time_budget(query: Option<&str>) -> Duration {
+    let mut parameters = query.unwrap_or_default().split('&');
+    let timeout = (parameters.find_map(|parameter| parameter.strip_prefix("timeout=")))
+        .and_then(|text| text.parse::<jiff::SignedDuration>().ok())
+        .and_then(|timeout| Duration::try_from(timeout).ok())
+        .unwrap_or(DEFAULT_TIMEOUT);
+    timeout
+        .min(MAX_TIMEOUT)
+        .saturating_sub(TIMEOUT_MARGIN)
+        .max(MIN_BUDGET)
+}
+
+pub(crate) fn json(body: String) -> Response {
+    respond(StatusCode::OK, "application/json", body.into())
+}
+
+pub(crate) fn text(status: StatusCode, body: impl Into<Bytes>) -> Response {
+    respond(status, "text/plain; charset=utf-8", body.into())
+}
+
+pub(crate) fn respond(status: StatusCode, content_type: &'static str, body: Bytes) -> Response {
+    let mut response = Response::new(Full::new(body));
+    *response.status_mut() = status;
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_budget_ends_before_the_api_server_gives_up() {
+        for (query, milliseconds) in [
+            (Some("timeout=10s"), 8750),
+            (Some("other=1&timeout=2s"), 750),
+            (Some("timeout=1s"), 250),
+            (Some("timeout=1h0m0s"), 28_750),
+            (Some("timeout=-5s"), 8750),
+            (Some("timeout=soon"), 8750),
+            (None, 8750),
+        ] {
+            assert_eq!(time_budget(query).as_millis(), milliseconds, "{query:?}");
+        }
+    }
+}
