@@ -317,7 +317,7 @@ cases:
           settings:
             jsonPatch:
               - {op: remove, path: /spec/affinity/nodeAffinity}
-              - {op: remove, path: /spec/tolerations/0}
+              - {op: remove, path: /spec/hostAliases/0}
               - {op: move, from: /metadata/labels/a, path: /metadata/labels/b}
     object:
       apiVersion: v1
@@ -814,6 +814,28 @@ cases:
       spec: {containers: [{name: app, image: nginx}]}
     expect:
       patch: []
+
+  - name: does not make up a container to write into
+    policies:
+      - apiVersion: wasmit.dev/v1alpha1
+        kind: WasmPolicy
+        metadata: {name: patch}
+        spec:
+          module: builtin:patch
+          match:
+            rules:
+              - apiGroups: ['']
+                apiVersions: [v1]
+                resources: [pods]
+                operations: [CREATE]
+          settings: {jsonPatch: [{op: add, path: /spec/containers/1/args/-, value: a}]}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: nginx}]}
+    expect:
+      denied: there is no container at /spec/containers/1
 
   - name: moves a label
     policies:

@@ -107,5 +107,5 @@ fn parse<P: Policy>(settings: &str) -> Result<P> {
     {
         return Ok(unit);
     }
-    Ok(serde_json::from_str(settings)?)
+    Ok(crate::json::parse(settings)?)
 }

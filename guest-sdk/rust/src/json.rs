@@ -24,8 +24,16 @@ impl Json {
     }
 
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
-        Ok(serde_json::from_str(self.as_str())?)
+        Ok(parse(self.as_str())?)
     }
+}
+
+/// Parses text from the host. Nobody sees that text, so an error leaves out its line and column.
+pub(crate) fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| {
+        let position = format!(" at line {} column {}", error.line(), error.column());
+        error.to_string().trim_end_matches(&position).into()
+    })
 }
 
 impl JsonSchema for Json {

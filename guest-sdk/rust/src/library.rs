@@ -16,7 +16,7 @@ use crate::{Json, Result};
 /// one variable for each key of `variables`, a map.
 pub fn evaluate<T: DeserializeOwned>(expression: &str, variables: &impl Serialize) -> Result<T> {
     let result = library::evaluate(expression, &serde_json::to_string(variables)?)?;
-    serde_json::from_str(&result)
+    crate::json::parse(&result)
         .map_err(|error| format!("`{expression}` gave the wrong kind of value: {error}").into())
 }
 

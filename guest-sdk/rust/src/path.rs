@@ -63,7 +63,7 @@ impl Path {
         let Some(text) = read::get(&self.0) else {
             return Ok(None);
         };
-        serde_json::from_str(&text)
+        crate::json::parse(&text)
             .map_err(|error| format!("cannot read {}: {error}", self.label()).into())
     }
 

@@ -108,7 +108,7 @@ fn variables(expression: &Cel, object: &Object) -> Result<Fields> {
             .map(|spec| spec.get())
             .transpose()?
             .flatten();
-        variables.insert("podSpec".into(), Json::new(&spec)?);
+        variables.insert("podSpec", Json::new(&spec)?);
     }
     if mentions(expression.as_str(), "containers") {
         let containers: Result<Vec<Option<Json>>> = object
@@ -116,7 +116,7 @@ fn variables(expression: &Cel, object: &Object) -> Result<Fields> {
             .iter()
             .map(|container| container.get())
             .collect();
-        variables.insert("containers".into(), Json::new(&containers?)?);
+        variables.insert("containers", Json::new(&containers?)?);
     }
     Ok(variables)
 }

@@ -1,27 +1,85 @@
 //! A setting that holds part of an object, on its way to the host's merge.
 
-use std::collections::BTreeMap;
-use std::ops::{Deref, DerefMut};
+use std::borrow::Cow;
+use std::fmt;
 
-use serde::Serialize;
+use schemars::{Schema, SchemaGenerator, json_schema};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserializer, Serialize, Serializer};
 use wasmit_sdk::prelude::*;
 
-/// A map whose values stay text, so that passing it on costs little more than a copy.
-#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(transparent)]
-pub struct Fields(BTreeMap<String, Json>);
+/// A small map that keeps its order, and whose values stay text: passing it on costs little more
+/// than a copy.
+#[derive(Clone, Default)]
+pub struct Fields(Vec<(String, Json)>);
 
-impl Deref for Fields {
-    type Target = BTreeMap<String, Json>;
+impl Fields {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Json)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|(key, _)| key)
+    }
+
+    pub fn get(&self, wanted: &str) -> Option<&Json> {
+        self.iter()
+            .find(|(key, _)| *key == wanted)
+            .map(|(_, value)| value)
+    }
+
+    pub fn contains_key(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn insert(&mut self, key: &str, value: Json) {
+        self.retain(|other| other != key);
+        self.0.push((key.into(), value));
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.0.retain(|(key, _)| keep(key));
     }
 }
 
-impl DerefMut for Fields {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}
+
+impl JsonSchema for Fields {
+    fn schema_name() -> Cow<'static, str> {
+        "Fields".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "object" })
     }
 }
 

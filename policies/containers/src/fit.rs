@@ -107,14 +107,17 @@ fn fit_debug_mounts(fields: &mut Cow<Fields>) -> Result<()> {
 }
 
 fn retain(fields: &mut Cow<Fields>, keep: impl Fn(&str) -> bool) {
-    if !fields.keys().all(|name| keep(name)) {
-        fields.to_mut().retain(|name, _| keep(name));
+    if !fields.keys().all(&keep) {
+        fields.to_mut().retain(keep);
     }
 }
 
 fn retain_security(fields: &mut Cow<Fields>, keep: impl Fn(&str) -> bool) -> Result<()> {
-    let mut kept: Fields = fields[SECURITY_CONTEXT].parse()?;
-    kept.retain(|name, _| keep(name));
+    let Some(context) = fields.get(SECURITY_CONTEXT) else {
+        return Ok(());
+    };
+    let mut kept: Fields = context.parse()?;
+    kept.retain(keep);
     replace(
         fields,
         SECURITY_CONTEXT,
@@ -125,7 +128,7 @@ fn retain_security(fields: &mut Cow<Fields>, keep: impl Fn(&str) -> bool) -> Res
 
 fn replace(fields: &mut Cow<Fields>, name: &str, value: Option<Json>) {
     match value {
-        Some(value) => fields.to_mut().insert(name.into(), value),
-        None => fields.to_mut().remove(name),
-    };
+        Some(value) => fields.to_mut().insert(name, value),
+        None => retain(fields, |other| other != name),
+    }
 }

@@ -2,7 +2,7 @@
 
 use wasmit_sdk::prelude::*;
 
-use crate::operation::{Op, Operation, Position};
+use crate::operation::{CONTAINER_LISTS, Op, Operation, Position};
 
 /// Values that a patch puts next to each other in one list, such as a flag and its argument.
 pub struct Row {
@@ -63,10 +63,7 @@ pub fn are_in(values: &[Value], list: &Path, list_name: &str) -> Result<bool> {
 /// For the lists whose names must be unique, whether the value's name is taken. So a sidecar is
 /// found even after its image was rewritten. None for other lists.
 pub fn has_namesake(value: &Json, list: &Path, list_name: &str) -> Result<Option<bool>> {
-    if !matches!(
-        list_name,
-        "containers" | "initContainers" | "ephemeralContainers" | "volumes"
-    ) {
+    if list_name != "volumes" && !CONTAINER_LISTS.contains(&list_name) {
         return Ok(None);
     }
     let value: Value = value.parse()?;

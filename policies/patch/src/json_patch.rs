@@ -67,6 +67,9 @@ struct Run<'a> {
 impl Run<'_> {
     fn edit(&mut self, number: usize) -> Result<()> {
         let operation = &self.patch[number];
+        if operation.op != Op::Test && operation.value.is_some() {
+            operation.require_container(self.root)?;
+        }
         match (operation.op, &operation.value, &operation.from) {
             (Op::Add, Some(value), _) if !self.list_holds(number, value)? => {
                 operation.add(self.root, value)

@@ -3,6 +3,8 @@
 use builtin_common::{Fields, Pointer};
 use wasmit_sdk::prelude::*;
 
+pub const CONTAINER_LISTS: &[&str] = &["containers", "initContainers", "ephemeralContainers"];
+
 #[derive(Deserialize, JsonSchema)]
 pub struct Operation {
     /// What to do.
@@ -72,6 +74,26 @@ impl Operation {
     pub fn list(&self, root: &Path) -> Option<(Path, Position)> {
         let position = self.position()?;
         Some((self.path.split_last()?.0.resolve_list(root)?, position))
+    }
+
+    /// Refuses to write into a container that is not there. Creating it as a missing parent would
+    /// leave it without a name, and the API server's error would not point to the policy.
+    pub fn require_container(&self, root: &Path) -> Result<()> {
+        let mut inner = self.path.clone();
+        while let Some((parent, _)) = inner.split_last() {
+            if let [.., list, index] = parent.tokens()
+                && CONTAINER_LISTS.contains(&list.as_str())
+                && Pointer::position(index).is_some()
+                && !parent.resolve(root).is_set()
+            {
+                return Err(format!(
+                    "there is no container at {parent}: guard the patch with a `test`"
+                )
+                .into());
+            }
+            inner = parent;
+        }
+        Ok(())
     }
 
     /// Whether a `test` passes.

@@ -85,7 +85,7 @@ impl Policy for Set {
         let seen = self.seen_of_item();
         for item in items {
             let mut variables = Fields::default();
-            variables.insert("item".into(), read_item(&item, &seen)?);
+            variables.insert("item", read_item(&item, &seen)?);
             self.set(&item, &variables)?;
         }
         Ok(Verdict::Allow)
@@ -128,7 +128,7 @@ fn read_item(item: &Path, seen: &[Vec<&str>]) -> Result<Json> {
     let mut fields = Fields::default();
     for chain in seen {
         if let Some(value) = item.key(chain[0]).get()? {
-            fields.insert(chain[0].into(), value);
+            fields.insert(chain[0], value);
         }
     }
     Json::new(&fields)

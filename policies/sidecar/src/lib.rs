@@ -136,7 +136,7 @@ impl Sidecar {
     fn add(&self, spec: &Path, name: &str) -> Result<Path> {
         let mut container = self.container.clone();
         let (list, usual_position) = if self.native {
-            container.insert("restartPolicy".into(), Json::new("Always")?);
+            container.insert("restartPolicy", Json::new("Always")?);
             (spec.key("initContainers"), Position::First)
         } else {
             (spec.key("containers"), Position::Last)
@@ -157,7 +157,7 @@ impl Sidecar {
             serde_json::from_str(&text).map_err(|error| format!("is not a JSON map: {error}"))?;
         if let Some(field) = overrides
             .keys()
-            .find(|field| !self.allow_overrides.contains(field))
+            .find(|field| !self.allow_overrides.iter().any(|allowed| allowed == field))
         {
             let allowed = self.allow_overrides.join(", ");
             return Err(format!("may not override {field}; the policy allows [{allowed}]").into());
