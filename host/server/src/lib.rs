@@ -7,6 +7,7 @@
 mod body;
 mod connection;
 mod health;
+mod large;
 mod local_certificate;
 mod log;
 mod memory;

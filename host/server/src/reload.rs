@@ -17,6 +17,9 @@ use crate::log::shown;
 
 const POLL_PERIOD: Duration = Duration::from_millis(500);
 
+/// A file takes some 10 µs to list and check, so this keeps polling under 1% of a core.
+const POLL_PERIOD_PER_FILE: Duration = Duration::from_millis(2);
+
 /// Files have to hold still for this long, so that one half written is not taken for the new one.
 const SETTLING_TIME: Duration = Duration::from_millis(100);
 
@@ -66,7 +69,7 @@ impl<'a, S: Source> Reloader<'a, S> {
     pub async fn follow(mut self) {
         let mut failure: Option<Failure> = None;
         loop {
-            sleep(POLL_PERIOD).await;
+            sleep(POLL_PERIOD.max(POLL_PERIOD_PER_FILE * self.seen.len() as u32)).await;
             let stamps = self.stamps();
             if stamps != self.seen {
                 sleep(SETTLING_TIME).await;

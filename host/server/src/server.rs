@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 use tracing::{info, warn};
 
 use crate::body::BodyBudget;
+use crate::large::LargeReviews;
 use crate::webhook::Webhook;
 use crate::worker::Workers;
 use crate::{MemoryBudget, State, health};
@@ -75,6 +76,7 @@ impl Server {
         let webhook = Webhook {
             state: state.clone(),
             bodies: BodyBudget::new(config.memory.for_bodies()),
+            large: LargeReviews::start(config.threads)?,
             annotate: config.annotate,
         };
         let mut workers = Workers::start(webhook, config.threads, config.memory.connections())?;

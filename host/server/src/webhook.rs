@@ -10,11 +10,11 @@ use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
 use hyper::{Method, StatusCode};
-use tokio::runtime::Handle;
 use wasmit_admission::{Options, Phase, Request, admit, reply};
 
 use crate::body::{Body, BodyBudget};
 use crate::connection::{Activity, Stage};
+use crate::large::LargeReviews;
 use crate::refusal::Refusal;
 use crate::{State, log};
 
@@ -33,6 +33,7 @@ const MIN_BUDGET: Duration = Duration::from_millis(250);
 pub(crate) struct Webhook {
     pub state: Arc<State>,
     pub bodies: BodyBudget,
+    pub large: LargeReviews,
     pub annotate: bool,
 }
 
@@ -85,12 +86,10 @@ impl Webhook {
         if body.is_small() {
             return call.answer(&self.state, &body).await;
         }
-        // Parsing never yields, so a large review gets a thread that the kernel can interrupt.
         let state = self.state.clone();
-        let answer = move || Handle::current().block_on(call.answer(&state, &body));
-        tokio::task::spawn_blocking(answer)
+        self.large
+            .run(async move { call.answer(&state, &body).await })
             .await
-            .expect("an answer catches its own panics")
     }
 }
 

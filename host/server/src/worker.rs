@@ -18,7 +18,7 @@ use crate::webhook::Webhook;
 const SWEEP_PERIOD: Duration = Duration::from_millis(250);
 
 /// As much as a main thread has, so that what works in `wasmit run` works here.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Workers {
     queues: Vec<UnboundedSender<net::TcpStream>>,
@@ -40,7 +40,6 @@ impl Workers {
             let (queue, incoming) = unbounded_channel();
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
-                .thread_stack_size(STACK_BYTES)
                 .build()?;
             let worker = Worker {
                 webhook: webhook.clone(),

@@ -167,3 +167,11 @@ async fn a_review_nested_as_deep_as_the_api_server_allows_is_evaluated() {
     let response = server.connect().await.post("/mutate", text).await.unwrap();
     assert_eq!(team(&Reply::new(&review, &response)), "a");
 }
+
+#[tokio::test]
+async fn annotate_notes_on_the_object_who_changed_it() {
+    let server = serve_standard_set(&["--annotate"]).await;
+    let reply = mutate(&server, &pod_in("shop")).await;
+    let note = &reply.object["metadata"]["annotations"]["wasmit.dev/changed-by"];
+    assert_has(note.as_str().unwrap(), "fs-group");
+}
