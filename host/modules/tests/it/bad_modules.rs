@@ -135,3 +135,31 @@ async fn a_describe_that_misbehaves_fails_the_load() {
         assert_has(&folder.load(&LOADER).await.err().unwrap(), cause);
     }
 }
+
+#[tokio::test]
+async fn a_schema_that_is_costly_to_check_is_refused_and_a_recursive_one_is_not() {
+    let load = async |schema| {
+        let mut description = description();
+        description["settingsSchema"] = schema;
+        folder_with(component(&description, "", ""))
+            .load(&LOADER)
+            .await
+            .err()
+    };
+    let chain = |length: usize, width| {
+        let link = |next| json!({"allOf": vec![json!({"$ref": format!("#/$defs/links/allOf/{next}")}); width]});
+        let links: Vec<_> = (1..length).map(link).chain([json!({})]).collect();
+        json!({"$ref": "#/$defs/links/allOf/0", "$defs": {"links": {"allOf": links}}})
+    };
+    assert_eq!(load(chain(8, 2)).await, None);
+    assert_eq!(
+        load(json!({"properties": {"child": {"$ref": "#"}}})).await,
+        None
+    );
+    for costly in [chain(40, 2), chain(100, 1)] {
+        assert_has(
+            &load(costly).await.unwrap(),
+            "with its references written out",
+        );
+    }
+}

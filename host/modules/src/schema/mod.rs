@@ -1,5 +1,7 @@
 //! Checks a value against a JSON Schema, and words what is wrong for the author of a manifest.
 
+mod references;
+
 use std::cell::RefCell;
 
 use boon::{Compiler, ErrorKind, Format, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
@@ -25,8 +27,9 @@ pub(crate) struct Schema {
 
 impl Schema {
     pub(crate) fn new(source: Value) -> Result<Self, String> {
+        references::check(&source)?;
         let mut compiler = Compiler::new();
-        // With no schemes, a `$ref` can reach neither files nor the network.
+        // With no schemes, a `$schema` can reach neither files nor the network.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         compiler.enable_format_assertions();
         compiler.register_format(Format {
@@ -38,9 +41,11 @@ impl Schema {
             },
         });
         let mut compiled = Schemas::new();
-        let root = (compiler.add_resource(URL, source.clone()))
-            .and_then(|()| compiler.compile(URL, &mut compiled))
-            .map_err(|error| format!("{error:#}"))?;
+        let explain = |error| format!("{error:#}");
+        compiler
+            .add_resource(URL, source.clone())
+            .map_err(explain)?;
+        let root = compiler.compile(URL, &mut compiled).map_err(explain)?;
         Ok(Self {
             source,
             compiled,
