@@ -12,7 +12,7 @@ use wasmtime::{Store, Trap};
 
 use crate::guest::Guest;
 use crate::imports::{Policy, PolicyPre, types};
-use crate::pool::{self, Footprint, MAX_TABLE_ELEMENTS, MAX_WEIGHT, TABLES_PER_SLOT};
+use crate::pool::{Footprint, MAX_TABLE_ELEMENTS, MAX_WEIGHT, TABLES_PER_SLOT};
 use crate::{ModuleError, Sandbox, failure, quantity};
 
 const WASM_PAGE: u64 = 64 << 10;
@@ -184,9 +184,8 @@ impl Runner {
         let deadline = store.data().deadline;
         let allowed = deadline.saturating_duration_since(Instant::now());
         let run = async {
-            let turn = pool::acquire(&self.turns, 1).await;
-            let (slots, share) = shared.pool.admit(*footprint).await;
-            permits = Some((turn, slots, shared.ticker.tick()));
+            let (room, share) = shared.pool.admit(&self.turns, *footprint).await;
+            permits = Some((room, shared.ticker.tick()));
             store.data_mut().limiter.share = share;
             // The first tick may come at any moment, and a short run should never have to yield.
             store.set_epoch_deadline(2);

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+use tokio::sync::{AcquireError, OwnedSemaphorePermit, Semaphore, SemaphorePermit};
+use tokio::task::coop::unconstrained;
 
 /// A slot is a stack, one memory and this many tables.
 pub(crate) const TABLES_PER_SLOT: u32 = 4;
@@ -22,6 +23,7 @@ const PAGE: usize = 64 << 10;
 pub(crate) struct Pool {
     pub slots: u32,
     free_slots: Semaphore,
+    cores: usize,
     /// Pages of the memory budget beyond what comes with the slots.
     budget: Option<(usize, Arc<Semaphore>)>,
 }
@@ -43,6 +45,7 @@ impl Pool {
         Self {
             slots: slots as u32,
             free_slots: Semaphore::new(slots),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
             budget: pages.map(|pages| (pages, Arc::new(Semaphore::new(pages)))),
         }
     }
@@ -51,8 +54,7 @@ impl Pool {
     /// another on its thread, so this binds only a slow policy: it keeps to a quarter of the pool,
     /// and adds about two ticks to the wait of everything else.
     pub(crate) fn runs_per_policy(&self, footprint: Footprint) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        (2 * cores)
+        (2 * self.cores)
             .max(4)
             .min((self.slots / 4 / footprint.weight) as usize)
     }
@@ -64,33 +66,33 @@ impl Pool {
             .is_none_or(|(pages, _)| pages_beyond_slot(footprint.memory) <= *pages)
     }
 
-    pub(crate) async fn admit(
-        &self,
+    /// Waits for one of a policy's `turns`, then for memory, then for slots, so that a run which
+    /// waits behind its own policy holds nothing that others need.
+    pub(crate) async fn admit<'a>(
+        &'a self,
+        turns: &'a Semaphore,
         footprint: Footprint,
-    ) -> (SemaphorePermit<'_>, Option<MemoryShare>) {
-        let mut share = None;
-        if let Some((_, budget)) = &self.budget {
-            let pages = budget
-                .clone()
-                .acquire_many_owned(pages_beyond_slot(footprint.memory) as u32);
-            share = Some(MemoryShare(
-                pages.await.expect("the semaphore is never closed"),
-            ));
-        }
-        (acquire(&self.free_slots, footprint.weight).await, share)
+    ) -> (Permits<'a>, Option<MemoryShare>) {
+        let admission = async {
+            let turn = turns.acquire().await?;
+            let mut share = None;
+            if let Some((_, budget)) = &self.budget {
+                let pages = pages_beyond_slot(footprint.memory) as u32;
+                share = Some(MemoryShare(budget.clone().acquire_many_owned(pages).await?));
+            }
+            Ok::<_, AcquireError>((
+                [turn, self.free_slots.acquire_many(footprint.weight).await?],
+                share,
+            ))
+        };
+        // Otherwise tokio makes a task yield now and then even when there is room.
+        unconstrained(admission)
+            .await
+            .expect("the semaphores are never closed")
     }
 }
 
-/// Tries first, so that tokio's cooperative scheduling does not send a free run to the back.
-pub(crate) async fn acquire(semaphore: &Semaphore, count: u32) -> SemaphorePermit<'_> {
-    match semaphore.try_acquire_many(count) {
-        Ok(permit) => permit,
-        Err(_) => semaphore
-            .acquire_many(count)
-            .await
-            .expect("the semaphore is never closed"),
-    }
-}
+pub(crate) type Permits<'a> = [SemaphorePermit<'a>; 2];
 
 /// A run's part of the memory budget.
 pub(crate) struct MemoryShare(OwnedSemaphorePermit);
