@@ -37,14 +37,15 @@ impl BodyBudget {
         }
     }
 
-    /// Large reviews leave an eighth free, so that they never crowd out small ones.
-    fn take(&self, bytes: usize, is_small: bool) -> bool {
+    /// Large reviews leave an eighth free, so that they never crowd out small ones. A review is
+    /// refused as soon as its rest would not fit, so that of several the furthest along gets through.
+    fn take(&self, bytes: usize, remaining: usize, is_small: bool) -> bool {
         let limit = if is_small {
             self.limit
         } else {
             self.limit - self.limit / 8
         };
-        let add = |used| Some(used + bytes).filter(|used| *used <= limit);
+        let add = |used| Some(used + bytes).filter(|used| used + remaining <= limit);
         self.used
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
             .is_ok()
@@ -117,7 +118,10 @@ impl Body {
         if size > MAX_REVIEW_BYTES {
             return Err(Refusal::TooLarge);
         }
-        if !self.budget.take(bytes, size <= SMALL_REVIEW_BYTES) {
+        if !self
+            .budget
+            .take(bytes, remaining, size <= SMALL_REVIEW_BYTES)
+        {
             return Err(Refusal::Overloaded);
         }
         self.charged += bytes;
