@@ -45,7 +45,7 @@ impl BodyBudget {
         } else {
             self.limit - self.limit / 8
         };
-        let add = |used| Some(used + bytes).filter(|used| used + remaining <= limit);
+        let add = |used: usize| Some(used + bytes).filter(|used| *used + remaining <= limit);
         self.used
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
             .is_ok()
