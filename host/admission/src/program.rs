@@ -3,7 +3,7 @@
 use std::fmt;
 
 use futures::future::BoxFuture;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::Session;
 
@@ -14,22 +14,6 @@ pub trait Program: Send + Sync {
     /// run read decides whether it is tried again.
     fn run(&self, session: Box<Session>)
     -> BoxFuture<'_, (Box<Session>, Result<Verdict, Failure>)>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Phase {
-    Mutate,
-    Validate,
-}
-
-impl Phase {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Mutate => "mutate",
-            Self::Validate => "validate",
-        }
-    }
 }
 
 /// A policy's answer.

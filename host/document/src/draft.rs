@@ -262,6 +262,11 @@ impl Draft {
             Some(Value::List(items)) => items.items(),
             Some(other) => return Err(EditError::wrong_kind(list, other, "a list")),
         };
+        if let Some(index) = index {
+            // A policy that asks for a position may want it back once the item has been pushed along.
+            let position = Aspect::Selection(Step::Index(index));
+            self.footprint.touched(list.clone(), position);
+        }
         let (index, length) = (index.unwrap_or(items.len()), items.len());
         if index > length {
             return Err(EditError::PastTheEnd {

@@ -91,13 +91,9 @@ impl Patcher<'_> {
                 self.draft
                     .write(&parent.child(last.clone()), value, Intent::Explicit)
             }
-            Some(Value::List(list)) => {
-                let index = if last == "-" {
-                    list.len()
-                } else {
-                    index(last)?
-                };
-                let item = self.draft.insert_item(&parent, Some(index), value)?;
+            Some(Value::List(_)) => {
+                let index = (last != "-").then(|| index(last)).transpose()?;
+                let item = self.draft.insert_item(&parent, index, value)?;
                 self.draft.footprint.touched(item, Aspect::Whole);
                 Ok(())
             }

@@ -1,0 +1,295 @@
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::support::*;
+use crate::{Description, Event, FailureKind, Phase, Policy, Request};
+
+fn is_matched(matching: Json, request: &Arc<Request>) -> bool {
+    let outcome = review(
+        &[validator("a", |guest| guest.deny("matched")).matching(matching)],
+        request,
+    );
+    assert!(
+        outcome
+            .denials
+            .iter()
+            .all(|denial| denial.failure.is_none()),
+        "{:?}",
+        outcome.denials
+    );
+    assert_eq!(
+        outcome.trace.len(),
+        1,
+        "a policy either runs or says why not"
+    );
+    !outcome.is_allowed()
+}
+
+fn rule(resource: &str, scope: &str) -> Json {
+    json!({"rules": [{"apiGroups": ["*"], "apiVersions": ["*"], "resources": [resource], "operations": ["*"], "scope": scope}]})
+}
+
+fn condition(expression: &str) -> Json {
+    json!({"matchConditions": [{"name": "c", "expression": expression}]})
+}
+
+#[test]
+fn resource_wildcards_mean_what_they_mean_in_a_webhook() {
+    let requests = [
+        "pod-small-create",
+        "pod-exec-connect",
+        "deployment-scale-update",
+        "namespace-create",
+    ]
+    .map(recorded);
+    for (resource, scope, expected) in [
+        ("pods", "*", [true, false, false, false]),
+        ("pods/*", "*", [true, true, false, false]),
+        ("*", "*", [true, false, false, true]),
+        ("*/scale", "*", [false, false, true, false]),
+        ("*/*", "Namespaced", [true, true, true, false]),
+        ("*/*", "Cluster", [false, false, false, true]),
+    ] {
+        assert_eq!(
+            requests
+                .each_ref()
+                .map(|request| is_matched(rule(resource, scope), request)),
+            expected,
+            "{resource}"
+        );
+    }
+}
+
+#[test]
+fn namespace_lists_take_globs_and_exclusion_wins() {
+    let (in_shop, outside) = (
+        recorded("pod-small-create"),
+        request(&pod(), json!({"namespace": null})),
+    );
+    assert!(is_matched(
+        json!({"namespaces": ["other", "sh*"]}),
+        &in_shop
+    ));
+    assert!(!is_matched(
+        json!({"namespaces": ["*"], "excludeNamespaces": ["shop"]}),
+        &in_shop
+    ));
+    assert!(!is_matched(json!({"namespaces": ["*"]}), &outside));
+    assert!(is_matched(json!({"excludeNamespaces": ["*"]}), &outside));
+}
+
+#[test]
+fn an_object_selector_sees_the_old_object_too_and_never_matches_connect() {
+    let lacks = |key: &str| json!({"objectSelector": {"matchExpressions": [{"key": key, "operator": "DoesNotExist"}]}});
+    assert!(is_matched(lacks("tier"), &recorded("pod-update")));
+    assert!(!is_matched(lacks("team"), &recorded("pod-update")));
+    assert!(!is_matched(lacks("team"), &recorded("pod-delete")));
+    assert!(!is_matched(lacks("team"), &recorded("pod-exec-connect")));
+}
+
+#[test]
+fn a_namespace_that_nobody_supplied_is_a_failure_unless_its_name_decides() {
+    let selector = |labels: Json| json!({"namespaceSelector": {"matchLabels": labels}});
+    let pod = recorded("pod-small-create");
+    assert!(is_matched(
+        selector(json!({"team": "payments"})),
+        &recorded("namespace-create")
+    ));
+    assert!(is_matched(
+        selector(json!({"kubernetes.io/metadata.name": "shop"})),
+        &pod
+    ));
+    assert!(!is_matched(
+        selector(json!({"kubernetes.io/metadata.name": "other", "team": "a"})),
+        &pod
+    ));
+    let outcome = review(
+        &[validator("a", |_| ALLOW).matching(selector(json!({"team": "a"})))],
+        &pod,
+    );
+    assert_eq!(
+        outcome.denials[0].failure,
+        Some(FailureKind::MissingContext)
+    );
+}
+
+#[test]
+fn conditions_see_the_request_and_both_objects() {
+    let update = recorded("pod-update");
+    for (expression, expected) in [
+        (
+            "request.userInfo.username == 'admin' && 'system:masters' in request.userInfo.groups",
+            true,
+        ),
+        (
+            "object.metadata.labels.tier == 'gold' && !has(oldObject.metadata.labels.tier)",
+            true,
+        ),
+        (
+            "object.spec.containers.exists(c, c.image.startsWith('registry.') && c.ports[0].containerPort > 8080)",
+            true,
+        ),
+        (
+            "object.metadata.?annotations[?'missing'].orValue('none').upperAscii() == 'NONE'",
+            true,
+        ),
+        (
+            "object.metadata.labels['app.kubernetes.io/name'].matches('^check') && size(object.spec.containers) == 2",
+            true,
+        ),
+        (
+            "sets.contains(request.userInfo.groups, ['nobody']) || has(object.spec.affinity)",
+            false,
+        ),
+        (
+            "type(object.spec.priority) == int && cel.bind(s, object.spec, has(s.volumes))",
+            true,
+        ),
+    ] {
+        assert_eq!(
+            is_matched(condition(expression), &update),
+            expected,
+            "{expression}"
+        );
+    }
+    assert!(is_matched(
+        condition("object == null && oldObject.kind == 'Pod'"),
+        &recorded("pod-delete")
+    ));
+}
+
+#[test]
+fn a_false_condition_outweighs_a_broken_one_and_otherwise_the_failure_policy_decides() {
+    let broken = json!({"name": "broken", "expression": "object.spec.missing == 1"});
+    assert!(!is_matched(
+        json!({"matchConditions": [broken, {"name": "no", "expression": "false"}]}),
+        &recorded("pod-update")
+    ));
+    let outcome = mutate(
+        &[mutator("a", |_| ALLOW).matching(json!({"matchConditions": [broken]}))],
+        &pod(),
+    );
+    assert_eq!(
+        texts(&outcome.denials),
+        ["a failed (condition): match condition broken: No such key: missing"]
+    );
+}
+
+#[test]
+fn a_manifest_that_could_never_work_is_refused_with_the_place() {
+    let pods = |fields: Json| json!({"match": {"rules": [merged(json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"], "operations": ["CREATE"]}), fields)]}});
+    for (fields, pointer, cause) in [
+        (
+            pods(json!({"resources": ["Pod"]})),
+            "/spec/match/rules/0/resources/0",
+            "lower-case plural",
+        ),
+        (
+            pods(json!({"apiGroups": ["apps/v1"]})),
+            "/spec/match/rules/0/apiGroups/0",
+            "with no version",
+        ),
+        (
+            pods(json!({"operations": []})),
+            "/spec/match/rules/0/operations",
+            "matches nothing",
+        ),
+        (
+            json!({"match": {"rules": []}}),
+            "/spec/match/rules",
+            "no default match",
+        ),
+        (
+            json!({"match": condition("object.spec.")}),
+            "/spec/match/matchConditions/0/expression",
+            "line 1, column 13",
+        ),
+        (
+            json!({"match": condition("authorizer.path")}),
+            "/spec/match/matchConditions/0/expression",
+            "variable authorizer",
+        ),
+        (
+            json!({"match": condition("isURL('a')")}),
+            "/spec/match/matchConditions/0/expression",
+            "function isURL",
+        ),
+        (
+            json!({"limits": {"timeout": "5"}}),
+            "/spec/limits/timeout",
+            "such as 500ms",
+        ),
+        (
+            json!({"limits": {"memory": "64m"}}),
+            "/spec/limits/memory",
+            "such as 128Mi",
+        ),
+        (
+            json!({"reads": [{"resource": "*"}]}),
+            "/spec/reads/0",
+            "such as configmaps",
+        ),
+    ] {
+        let error = mutator("a", |_| ALLOW).with(fields).build().err().unwrap();
+        assert!(
+            error.pointer == pointer && error.message.contains(cause),
+            "{error:?}"
+        );
+    }
+}
+
+#[test]
+fn a_module_cannot_give_itself_secrets_rbac_or_wildcards() {
+    for (group, resource) in [
+        ("", "secrets"),
+        ("rbac.authorization.k8s.io", "roles"),
+        ("apps", "*"),
+        ("", "pods/*"),
+    ] {
+        let rule = json!({"apiGroups": [group], "apiVersions": ["v1"], "resources": [resource], "operations": ["CREATE"]});
+        let description: Description =
+            serde_json::from_value(json!({"phases": ["validate"], "rules": [rule]})).unwrap();
+        let error = Policy::new(
+            "a",
+            &Default::default(),
+            &description,
+            Arc::new(validator("a", |_| ALLOW)),
+        )
+        .err()
+        .unwrap();
+        assert!(
+            error.message.contains("only a manifest can grant"),
+            "{resource}"
+        );
+    }
+}
+
+#[test]
+fn an_exception_exempts_what_it_names_and_matches_until_it_expires() {
+    let is_exempt = |fields: Json| {
+        let exception = merged(json!({"policies": ["no-*"], "reason": "migration"}), fields);
+        let set = set_of(
+            &[validator("no-pods", |guest| guest.deny("no"))],
+            &[exception],
+        );
+        let outcome = admit_now(
+            &set,
+            Phase::Validate,
+            &recorded("pod-small-create"),
+            &options(),
+        );
+        assert_eq!(
+            matches!(outcome.trace[..], [Event::Exempted { .. }]),
+            outcome.is_allowed()
+        );
+        outcome.is_allowed()
+    };
+    assert!(is_exempt(
+        json!({"match": {"namespaces": ["shop"]}, "expires": "2999-01-01T00:00:00Z"})
+    ));
+    assert!(!is_exempt(json!({"expires": "2001-01-01T00:00:00Z"})));
+    assert!(!is_exempt(json!({"policies": ["other"]})));
+    assert!(!is_exempt(json!({"match": {"namespaces": ["other"]}})));
+    assert!(!is_exempt(json!({"match": condition("object.missing")})));
+}
