@@ -11,7 +11,7 @@ mod shrink;
 mod targets;
 mod unknown;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -80,6 +80,7 @@ pub async fn check(batch: &mut Batch) -> Result<Report> {
                 let examiner = Examiner {
                     simulator: simulator.clone(),
                     client,
+                    namespace_labels: BTreeMap::new(),
                 };
                 report.examine(&examiner, &object).await?;
                 report.examine(&examiner, &unknown::add_to(&object)).await?;
@@ -131,6 +132,7 @@ impl Report {
                     fault,
                     scenario,
                     input: hide_secret(&input, &input, ""),
+                    namespace_labels: examiner.namespace_labels.clone(),
                 });
             }
         }

@@ -9,6 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use wasmit_admission::pod_template_keys;
 use wasmit_document::{Text, Value};
 
+pub(crate) use self::pod::without_token;
 use crate::catalog::built_in_groups;
 use crate::object::{
     at_mut, entries, group_and_version, items_mut, remove, set, set_if_unset, text_at, value,
@@ -37,6 +38,15 @@ pub(crate) fn with_defaults(manifest: &Value) -> Value {
         "Pod" => pod::default_pod(&mut object),
         "Service" => default_service(&mut object),
         "Secret" => default_secret(&mut object),
+        "DaemonSet" => {
+            let generation = [
+                "metadata",
+                "annotations",
+                "deprecated.daemonset.template.generation",
+            ];
+            set_if_unset(&mut object, &generation, "0");
+            default_spec(kind, &mut object);
+        }
         "Namespace" => {
             let name = text_at(manifest, &["metadata", "name"]);
             set(
@@ -130,8 +140,15 @@ fn default_spec(kind: &str, object: &mut Value) {
             let defaults = r#"{"backoffLimit":6,"completionMode":"NonIndexed","suspend":false,
                 "manualSelector":false}"#;
             fill(spec, &[], defaults);
+            let replace_when = if spec.get("podFailurePolicy").is_some() {
+                "Failed"
+            } else {
+                "TerminatingOrFailed"
+            };
+            set_if_unset(spec, &["podReplacementPolicy"], replace_when);
         }
         "CronJob" => {
+            fill(spec, &["jobTemplate"], r#"{"metadata":{}}"#);
             let defaults = r#"{"concurrencyPolicy":"Allow","suspend":false,
                 "successfulJobsHistoryLimit":3,"failedJobsHistoryLimit":1}"#;
             fill(spec, &[], defaults);

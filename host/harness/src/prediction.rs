@@ -59,7 +59,7 @@ impl Prediction {
                 let namespace = &admission.request.namespace;
                 bail!(
                     "the policy {policy} needs the Namespace {namespace}, which nobody supplied. \
-                     Add its manifest to the context"
+                     Give its manifest with --context, or under `context` in a suite"
                 );
             }
         }

@@ -7,7 +7,7 @@ use wasmit_admission::{Limits, Options, Outcome, Phase, PolicySet, Request, admi
 use wasmit_api::Operation;
 use wasmit_document::{Value, apply_difference};
 
-use crate::defaults::with_defaults;
+use crate::defaults::{with_defaults, without_token};
 use crate::object::{set, text_at};
 use crate::workload::pod_of;
 use crate::{Admission, FileContext, Prediction, Submission};
@@ -58,16 +58,14 @@ impl Simulator {
         } else {
             None
         };
-        let submitted = if is_manifest {
-            &submission.object
-        } else {
-            &request.object
-        }
-        .clone();
+        let submitted = match is_manifest {
+            true => submission.object.clone(),
+            false => request.object.clone(),
+        };
         let admitted = match (&submitted, &request.object, &mutation.object) {
             _ if !is_manifest => mutation.object.clone(),
             (Some(manifest), Some(before), Some(after)) if !mutation.patch.is_empty() => Some(
-                apply_difference(manifest, before, after)
+                apply_difference(manifest, &without_token(before), &without_token(after))
                     .context("the policies' changes do not fit the manifest")?,
             ),
             _ => submitted.clone(),

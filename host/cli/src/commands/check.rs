@@ -64,6 +64,7 @@ fn write_report(out: &mut impl Write, report: &Report, policies: usize) -> io::R
         fault,
         scenario,
         input,
+        namespace_labels,
     } in &report.findings
     {
         let label = match fault.severity {
@@ -83,12 +84,15 @@ fn write_report(out: &mut impl Write, report: &Report, policies: usize) -> io::R
         )?;
         writeln!(out, "  {}", plain(&fault.message))?;
         writeln!(out, "  cure: {}", fault.cure)?;
-        writeln!(
-            out,
-            "  seen when {}:\n{}",
-            scenario.description(),
-            indented("    ", &to_yaml(input))
-        )?;
+        write!(out, "  seen when {}", scenario.description())?;
+        if !namespace_labels.is_empty() {
+            write!(
+                out,
+                ", in a Namespace with the labels {}",
+                plain(serde_json::to_string(namespace_labels)?)
+            )?;
+        }
+        writeln!(out, ":\n{}", indented("    ", &to_yaml(input)))?;
     }
     let errors = report
         .findings

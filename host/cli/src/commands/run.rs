@@ -128,7 +128,7 @@ impl Summary {
         let objects = count(total, "object");
         if self.unmatched == total {
             return terminal::warn(format_args!(
-                "no policy matched the {objects}; `wasmit explain` says why"
+                "no policy matched the input ({objects}); `wasmit explain` says why"
             ));
         }
         let present = tallies.iter().filter(|(number, _)| *number > 0);

@@ -94,17 +94,10 @@ fn judges_creation(denial: &Denial, policies: &PolicySet) -> bool {
     operations.any(|operation| matches!(operation, Operation::Create | Operation::All))
 }
 
-/// Keys of `spec`. The chain itself drops edits to a Pod's spec and a Job's template.
+/// Keys of `spec`. Selectors, a Pod's spec and the like are absent: the chain drops edits to them.
 fn immutable_fields(kind: &str) -> &'static [&'static str] {
     match kind {
-        "Deployment" | "ReplicaSet" | "DaemonSet" => &["selector"],
-        "StatefulSet" => &[
-            "selector",
-            "serviceName",
-            "podManagementPolicy",
-            "volumeClaimTemplates",
-        ],
-        "Job" => &["selector", "completionMode", "podFailurePolicy"],
+        "Job" => &["completionMode", "podFailurePolicy"],
         "PersistentVolumeClaim" => &["accessModes", "selector", "volumeMode", "dataSource"],
         _ => &[],
     }

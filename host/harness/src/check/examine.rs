@@ -1,9 +1,10 @@
 //! The faults that one request shows.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use wasmit_admission::{Conflict, Decider, Event, Outcome, Phase, RunResult};
+use wasmit_admission::{Conflict, Decider, Event, FailureKind, Outcome, Phase, RunResult};
 use wasmit_document::Value;
 
 use super::{Fault, Kind, Scenario, Severity, blocking, order, unknown};
@@ -12,6 +13,8 @@ use crate::{Admission, Client, Simulator, Submission};
 pub(super) struct Examiner {
     pub simulator: Simulator,
     pub client: Client,
+    /// Those that were made up for the objects' Namespace.
+    pub namespace_labels: BTreeMap<String, String>,
 }
 
 impl Examiner {
@@ -85,7 +88,6 @@ impl Examiner {
 
 /// A failure counts under `Ignore` too, unless a later run on the settled object succeeded.
 fn failures(outcome: &Outcome) -> Vec<Fault> {
-    const CURE: &str = "handle an object that lacks optional fields, or narrow the policy's match";
     let denials = outcome
         .denials
         .iter()
@@ -100,11 +102,19 @@ fn failures(outcome: &Outcome) -> Vec<Fault> {
         seen.push(&run.policy);
     }
     let faults = failed.into_iter().map(|(policy, kind, message)| {
+        let cure = match kind {
+            FailureKind::Error | FailureKind::Trap | FailureKind::Condition => {
+                "handle an object that lacks optional fields, or narrow the match"
+            }
+            FailureKind::Unsettled => "break the loop in which policies feed each other's input",
+            FailureKind::MissingContext => "supply the Namespace in the context",
+            _ => "make it do less work, or raise its limits",
+        };
         Fault::error(
             Kind::Fails,
             policy,
             format!("{}: {message}", kind.as_str()),
-            CURE,
+            cure,
         )
     });
     faults.collect()

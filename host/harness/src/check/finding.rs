@@ -1,6 +1,6 @@
 //! What `check` reports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wasmit_admission::Name;
@@ -9,6 +9,7 @@ use wasmit_document::Value;
 use super::Scenario;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finding {
     #[serde(flatten)]
     pub fault: Fault,
@@ -16,6 +17,8 @@ pub struct Finding {
     pub scenario: Scenario,
     /// The smallest object found that does, with a Secret's values hidden.
     pub input: Value,
+    /// The labels that were made up for its Namespace.
+    pub namespace_labels: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]

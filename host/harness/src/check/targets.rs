@@ -12,6 +12,8 @@ use crate::catalog::built_in_groups;
 use crate::object::value;
 use crate::{Catalog, Client, FileContext, Resource, Simulator};
 
+const ANY_NAMESPACE: &str = "example";
+
 /// What stands for a wildcard.
 const SAMPLES: [(&str, &str); 5] = [
     ("", "pods"),
@@ -48,14 +50,26 @@ pub(super) fn generate(simulator: &Simulator, client: &Client) -> Vec<(Examiner,
     }
     targets.entry(combined).or_default().extend(every_resource);
 
-    let prepare = |(target, resources): (Target, BTreeSet<(&str, &str, &str)>)| {
-        let namespace = if target.namespace.is_empty() {
-            "example"
-        } else {
-            &target.namespace
-        };
+    let prepared = targets
+        .into_iter()
+        .map(|(target, resources)| target.prepare(resources, simulator, client));
+    prepared.collect()
+}
+
+impl Target {
+    fn prepare(
+        self,
+        resources: BTreeSet<(&str, &str, &str)>,
+        simulator: &Simulator,
+        client: &Client,
+    ) -> (Examiner, Vec<Value>) {
         let mut context = FileContext::clone(&simulator.context);
-        let metadata = value!({"name": namespace, "labels": target.namespace_labels});
+        let name = if self.namespace.is_empty() {
+            ANY_NAMESPACE
+        } else {
+            &self.namespace
+        };
+        let metadata = value!({"name": name, "labels": self.namespace_labels});
         context.insert(
             &value!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}),
             "",
@@ -63,37 +77,32 @@ pub(super) fn generate(simulator: &Simulator, client: &Client) -> Vec<(Examiner,
         let mut all = Vec::new();
         for (group, version, plural) in resources {
             let resource = known_or_guessed(&mut context.catalog, group, plural);
-            let own_namespace = if resource.is_namespaced {
-                &*target.namespace
+            let namespace = if resource.is_namespaced {
+                &*self.namespace
             } else {
                 ""
             };
             all.extend(objects::variants(
                 &resource,
                 version,
-                own_namespace,
-                &target.labels,
+                namespace,
+                &self.labels,
             ));
         }
-        let simulator = Simulator {
-            context: Arc::new(context),
-            ..simulator.clone()
-        };
-        (
-            Examiner {
-                simulator,
-                client: Client {
-                    namespace: namespace.to_owned(),
-                    ..client.clone()
-                },
+        let examiner = Examiner {
+            simulator: Simulator {
+                context: Arc::new(context),
+                ..simulator.clone()
             },
-            all,
-        )
-    };
-    targets.into_iter().map(prepare).collect()
-}
+            client: Client {
+                namespace: ANY_NAMESPACE.to_owned(),
+                ..client.clone()
+            },
+            namespace_labels: self.namespace_labels,
+        };
+        (examiner, all)
+    }
 
-impl Target {
     fn satisfy(&mut self, matching: &Match) {
         add_labels(&mut self.labels, &matching.object_selector);
         add_labels(&mut self.namespace_labels, &matching.namespace_selector);

@@ -158,6 +158,28 @@ fn add_service_account(spec: &mut Value) {
     }
 }
 
+/// Takes the made-up token volume out again. Were a policy's edit to carry one of its mounts into
+/// a manifest, the API server would no longer add the volume.
+pub(crate) fn without_token(pod: &Value) -> Value {
+    let strip = |holder: &mut Value, key: &str| {
+        if let Some(Value::List(list)) = at_mut(holder, &[key]) {
+            *list = list
+                .iter()
+                .filter(|item| text_at(item, &["name"]) != TOKEN_VOLUME)
+                .cloned()
+                .collect();
+        }
+    };
+    let mut pod = pod.clone();
+    if let Some(spec) = at_mut(&mut pod, &["spec"]) {
+        strip(spec, "volumes");
+        for list in ["initContainers", "containers"] {
+            items_mut(spec, &[list]).for_each(|container| strip(container, "volumeMounts"));
+        }
+    }
+    pod
+}
+
 /// The DefaultTolerationSeconds admission plugin.
 fn tolerate_failed_nodes(spec: &mut Value) {
     for taint in [

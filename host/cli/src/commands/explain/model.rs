@@ -1,9 +1,10 @@
 //! An admission's trace as plain data: the JSON form, and the source of the text form.
 //!
-//! Values are the text of [`Request::show`], so none of a Secret's reaches either form.
+//! Every value passes through [`Shown`], so none of a Secret's reaches either form.
 
 use serde::Serialize;
 use wasmit_admission::{self as admission, Event, Name, Outcome, Request, Restart, RunResult};
+use wasmit_document::Value;
 use wasmit_harness::{Admission, Prediction};
 
 #[derive(Serialize)]
@@ -78,8 +79,8 @@ pub enum Answer {
 #[derive(Serialize)]
 pub struct Change {
     pub field: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
+    pub before: Option<Shown>,
+    pub after: Option<Shown>,
 }
 
 #[derive(Serialize)]
@@ -103,7 +104,7 @@ pub struct Conflict {
 pub struct Setting {
     pub field: String,
     /// None if it was removed.
-    pub value: Option<String>,
+    pub value: Option<Shown>,
     pub policy: Name,
     pub default: bool,
 }
@@ -128,6 +129,27 @@ pub struct Shadow {
     pub mode: &'static str,
     pub fields: Vec<Setting>,
     pub denials: Vec<Denial>,
+}
+
+/// A value of the object: whole in JSON, short in text, and "hidden" for a Secret.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Shown {
+    value: Value,
+    #[serde(skip)]
+    pub text: String,
+}
+
+impl Shown {
+    fn new(request: &Request, value: &Value) -> Self {
+        let text = request.show(Some(value));
+        let value = if request.is_secret() {
+            text.as_str().into()
+        } else {
+            value.clone()
+        };
+        Self { value, text }
+    }
 }
 
 impl Explanation {
@@ -226,9 +248,12 @@ fn run(admission: &Admission, run: &admission::Run) -> Run {
     let show = |value: &Option<_>| {
         value
             .as_ref()
-            .map(|value| admission.request.show(Some(value)))
+            .map(|value| Shown::new(&admission.request, value))
     };
-    let changes = run.changes.iter().map(|change| Change {
+    // The fields of a new list item follow the item itself, and would only repeat it.
+    let mut changes = run.changes.clone();
+    changes.dedup_by(|later, item| item.field.is_item() && later.field.is_within(&item.field));
+    let changes = changes.iter().map(|change| Change {
         field: change.field.to_string(),
         before: show(&change.before),
         after: show(&change.after),
@@ -259,7 +284,10 @@ fn run(admission: &Admission, run: &admission::Run) -> Run {
 fn settings(request: &Request, changes: &[admission::FieldChange]) -> Vec<Setting> {
     let setting = |change: &admission::FieldChange| Setting {
         field: change.field.to_string(),
-        value: change.value.as_ref().map(|value| request.show(Some(value))),
+        value: change
+            .value
+            .as_ref()
+            .map(|value| Shown::new(request, value)),
         policy: change.policy.clone(),
         default: change.is_default,
     };

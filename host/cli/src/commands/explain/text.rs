@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, Formatter, Result};
 
+use wasmit_admission::Name;
+
 use super::model::{Answer, Conflict, Denial, Explanation, Run, Setting, Step};
 use crate::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, count, indented, paint, plain};
 
@@ -88,7 +90,7 @@ fn write_phase(f: &mut Formatter<'_>, title: &str, steps: &[Step]) -> Result {
     };
     heading(f, title)?;
     let mut pass = 1;
-    for step in steps {
+    for step in without_repeats(steps) {
         match step {
             Step::Run(run) => {
                 if run.pass > pass {
@@ -129,6 +131,30 @@ fn write_phase(f: &mut Formatter<'_>, title: &str, steps: &[Step]) -> Result {
     Ok(())
 }
 
+/// A simulation runs the enforced policies over again. Only what it adds is worth reading.
+fn without_repeats(steps: &[Step]) -> impl Iterator<Item = &Step> {
+    let mut earlier: &[Step] = &[];
+    let fresh = steps.iter().enumerate().filter(move |&(index, step)| {
+        let ran_earlier = |policy: &Name| {
+            earlier
+                .iter()
+                .any(|it| matches!(it, Step::Run(run) if run.policy == *policy))
+        };
+        match step {
+            Step::Simulation { .. } => {
+                earlier = &steps[..index];
+                true
+            }
+            Step::Run(run) => !ran_earlier(&run.policy),
+            Step::Conflict(conflict) => {
+                !ran_earlier(&conflict.winner) || !ran_earlier(&conflict.loser)
+            }
+            _ => earlier.is_empty(),
+        }
+    });
+    fresh.map(|(_, step)| step)
+}
+
 fn write_run(f: &mut Formatter<'_>, run: &Run, width: usize) -> Result {
     let time = paint(
         FAINT,
@@ -155,15 +181,20 @@ fn write_run(f: &mut Formatter<'_>, run: &Run, width: usize) -> Result {
         let field = plain(&change.field);
         match (&change.before, &change.after) {
             (None, Some(after)) => {
-                writeln!(f, "      {} {field}: {}", paint(GOOD, "+"), plain(after))
+                writeln!(
+                    f,
+                    "      {} {field}: {}",
+                    paint(GOOD, "+"),
+                    plain(&after.text)
+                )
             }
             (Some(before), Some(after)) => {
                 writeln!(
                     f,
                     "      {} {field}: {} -> {}",
                     paint(CAUTION, "~"),
-                    plain(before),
-                    plain(after)
+                    plain(&before.text),
+                    plain(&after.text)
                 )
             }
             (_, None) => writeln!(f, "      {} {field}", paint(BAD, "-")),
@@ -225,7 +256,7 @@ fn write_settings(f: &mut Formatter<'_>, settings: &[Setting]) -> Result {
             "  {:width$}  {}: {}",
             plain(policy),
             plain(field),
-            plain(value.as_deref().unwrap_or("removed"))
+            plain(value.as_ref().map_or("removed", |value| &value.text))
         )?;
         if *default {
             write!(f, " {}", paint(FAINT, "(default)"))?;

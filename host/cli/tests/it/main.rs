@@ -1,0 +1,15 @@
+//! Tests that run the real `wasmit` binary, one module for each subject.
+
+mod check;
+mod compiling;
+mod docs;
+mod explain;
+mod fixtures;
+mod help;
+mod pod_security;
+mod prediction;
+mod run;
+mod run_context;
+mod serve;
+mod suites;
+mod support;

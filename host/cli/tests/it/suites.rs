@@ -1,0 +1,158 @@
+//! `wasmit test`, and the repository's own suites.
+
+use insta::assert_snapshot;
+
+use crate::fixtures::{POD, cel, guest, rules, team};
+use crate::support::{Output, Project, wasmit};
+
+const HEAD: &str = "apiVersion: wasmit.dev/v1alpha1\nkind: TestSuite\npolicies: [policies]\n";
+
+fn project(cases: &str) -> Project {
+    let is_named_well = cel(
+        &rules("pods", "CREATE"),
+        "names",
+        "object.metadata.name != 'bad'",
+        "pick another name",
+    );
+    Project::new(&[
+        ("policies/team.yaml", &team("team", "shop", "")),
+        ("policies/names.yaml", &is_named_well),
+        ("counter.yaml", &guest("counter", "behavior: counter", "")),
+        ("pod.yaml", POD),
+        ("bad.yaml", &POD.replace("web", "bad")),
+        ("a.test.yaml", &format!("{HEAD}{cases}")),
+    ])
+}
+
+const WRONG: &str = "\
+# Every case here is wrong.
+cases:
+  - name: object   # an input file as the expectation
+    object: pod.yaml
+    expect:
+      # Still here.
+      object: pod.yaml
+
+  - name: patch
+    object: pod.yaml
+    expect:
+      patch: [{op: add, path: /metadata/labels, value: {team: other}}]
+
+  - name: admitted
+    object: bad.yaml
+    expect: {patch: []}
+
+  - name: denied
+    object: pod.yaml
+    expect:
+      denied: pick another
+
+  - name: message
+    object: bad.yaml
+    expect:
+      denied: something else
+
+  - name: warnings
+    policies: [counter.yaml]
+    object: pod.yaml
+    expect:
+      warnings: [missing]
+
+  - name: file
+    object: pod.yaml
+    expect:
+      object: expected.yaml
+";
+
+#[test]
+fn every_suite_in_the_repository_passes() {
+    Output::of(wasmit().args(["test", "policies", "examples"])).exits(0);
+}
+
+#[test]
+fn each_kind_of_failure_says_what_differs() {
+    assert_snapshot!(project(WRONG).run("test"));
+}
+
+#[test]
+fn update_writes_the_expectations_and_keeps_the_rest() {
+    let project = project(&format!(
+        "{WRONG}\n  - name: new\n    object: bad.yaml\n# The end.\n"
+    ));
+    assert!(
+        project
+            .run("test --update")
+            .exits(0)
+            .stdout
+            .ends_with("0 passed, 0 failed, 8 updated\n")
+    );
+    let updated = project.read("a.test.yaml");
+    assert_snapshot!(updated);
+    assert_eq!(project.read("pod.yaml"), POD);
+    assert!(project.read("expected.yaml").contains("team: shop"));
+    assert!(
+        project
+            .run("test --update")
+            .exits(0)
+            .stdout
+            .ends_with("8 passed, 0 failed, 0 updated\n")
+    );
+    assert_eq!(project.read("a.test.yaml"), updated);
+}
+
+#[test]
+fn a_filter_chooses_cases_and_must_choose_one() {
+    let project = project("cases: [{name: good, object: pod.yaml}, {name: bad, object: bad.yaml}]");
+    assert_snapshot!(project.run("test --filter good --verbose"));
+    project.run("test --filter bad").exits(1);
+    assert!(
+        project
+            .run("test --filter other")
+            .exits(1)
+            .stdout
+            .contains("no case")
+    );
+}
+
+#[test]
+fn a_suite_without_cases_fails_and_a_folder_without_suites_is_an_error() {
+    let project = project("cases: []");
+    assert_snapshot!(project.run("test"));
+    project.run("test policies").exits(2);
+}
+
+#[test]
+fn a_misspelt_field_is_refused_and_other_suites_still_run() {
+    let project =
+        project("cases:\n  - name: typo\n    object: pod.yaml\n    expect:\n      denyed: text\n");
+    project.write(
+        "b.test.yaml",
+        format!("{HEAD}cases: [{{name: good, object: pod.yaml}}]"),
+    );
+    assert_snapshot!(project.run("test"));
+}
+
+#[test]
+fn a_case_chooses_its_operation_and_its_user() {
+    let expression =
+        "request.operation + request.namespace + request.userInfo.username == 'DELETEshopdana'";
+    let project = project(
+        "cases:
+  - {name: delete, policies: [who.yaml], old: pod.yaml, namespace: shop, user: dana}
+  - {name: update, policies: [who.yaml], old: pod.yaml, object: pod.yaml, namespace: shop, user: dana, expect: {denied: other}}",
+    );
+    project.write(
+        "who.yaml",
+        cel(&rules("pods", "UPDATE, DELETE"), "who", expression, "other"),
+    );
+    project.run("test").exits(0);
+}
+
+#[test]
+fn junit_lists_every_case() {
+    let project =
+        project("cases: [{name: <good>, object: pod.yaml}, {name: bad, object: bad.yaml}]");
+    project.run("test --junit out.xml").exits(1);
+    let times = regex::Regex::new(r#" time="[\d.]+""#).unwrap();
+    assert_snapshot!(times.replace_all(&project.read("out.xml"), ""));
+}
