@@ -294,6 +294,150 @@ cases:
           containers: [{name: app, image: nginx, securityContext: {runAsNonRoot: true}}]
           os: {name: windows}
 
+  - name: a default adds no second handler to a probe
+    policies:
+      - apiVersion: wasmit.dev/v1alpha1
+        kind: WasmPolicy
+        metadata: {name: containers}
+        spec:
+          module: builtin:containers
+          settings:
+            defaults:
+              livenessProbe: {tcpSocket: {port: 80}}
+              securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - name: app
+            image: nginx
+            livenessProbe: {httpGet: {port: 80}, periodSeconds: 5}
+            securityContext: {seccompProfile: {type: Localhost, localhostProfile: app}}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers:
+            - name: app
+              image: nginx
+              livenessProbe: {httpGet: {port: 80}, periodSeconds: 5}
+              securityContext:
+                seccompProfile: {type: Localhost, localhostProfile: app}
+                runAsUser: 1
+
+  - name: a default adds no file to a profile of another type
+    policies:
+      - apiVersion: wasmit.dev/v1alpha1
+        kind: WasmPolicy
+        metadata: {name: containers}
+        spec:
+          module: builtin:containers
+          settings:
+            defaults:
+              livenessProbe: {httpGet: {port: 80}, periodSeconds: 5}
+              securityContext: {seccompProfile: {type: Localhost, localhostProfile: app}}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - name: app
+            image: nginx
+            livenessProbe: {tcpSocket: {port: 80}}
+            securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+    expect:
+      patch: []
+
+  - name: a default profile is set where there is none
+    policies:
+      - apiVersion: wasmit.dev/v1alpha1
+        kind: WasmPolicy
+        metadata: {name: containers}
+        spec:
+          module: builtin:containers
+          settings:
+            defaults:
+              livenessProbe: {tcpSocket: {port: 80}}
+              securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {containers: [{name: app, image: nginx}]}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers:
+            - name: app
+              image: nginx
+              livenessProbe: {tcpSocket: {port: 80}}
+              securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+
+  - name: a merge leaves nothing of the handler or profile that it replaces
+    policies:
+      - apiVersion: wasmit.dev/v1alpha1
+        kind: WasmPolicy
+        metadata: {name: containers}
+        spec:
+          module: builtin:containers
+          settings:
+            merge:
+              livenessProbe: {tcpSocket: {port: 80}}
+              securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - name: app
+            image: nginx
+            livenessProbe: {httpGet: {port: 80}, periodSeconds: 5}
+            securityContext: {seccompProfile: {type: Localhost, localhostProfile: app}}
+    expect:
+      object:
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: web}
+        spec:
+          containers:
+            - name: app
+              image: nginx
+              livenessProbe: {tcpSocket: {port: 80}, periodSeconds: 5}
+              securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+
+  - name: a merge leaves nothing of the handler or profile that it replaces, and only once
+    policies:
+      - apiVersion: wasmit.dev/v1alpha1
+        kind: WasmPolicy
+        metadata: {name: containers}
+        spec:
+          module: builtin:containers
+          settings:
+            merge:
+              livenessProbe: {tcpSocket: {port: 80}}
+              securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+    object:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec:
+        containers:
+          - name: app
+            image: nginx
+            livenessProbe: {tcpSocket: {port: 80}, periodSeconds: 5}
+            securityContext: {seccompProfile: {type: RuntimeDefault}, runAsUser: 1}
+    expect:
+      patch: []
+
   - name: a privileged container is not made invalid by a default
     policies:
       - apiVersion: wasmit.dev/v1alpha1

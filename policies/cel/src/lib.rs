@@ -3,6 +3,7 @@
 use builtin_common::Fields;
 use builtin_common::references::{self, mentions};
 use wasmit_sdk::prelude::*;
+use wasmit_sdk::serde_json;
 
 #[derive(Deserialize, JsonSchema)]
 struct Validations {
@@ -59,7 +60,8 @@ impl Validation {
         {
             return Ok(false);
         }
-        let seen = |object: Object| -> Result<Vec<Option<Value>>> {
+        // Compared as text, which works at any depth of nesting.
+        let seen = |object: Object| -> Result<String> {
             let mut paths = Vec::new();
             for (variable, root) in [
                 ("object", Some(Path::clone(&object))),
@@ -80,10 +82,11 @@ impl Validation {
                         .map(|container| Path::clone(container)),
                 );
             }
-            paths.iter().map(Path::get).collect()
+            let values: Result<Vec<Option<Json>>> = paths.iter().map(Path::get).collect();
+            Ok(serde_json::to_string(&values?)?)
         };
         let now = seen(object())?;
-        Ok(!now.is_empty() && now == seen(old_object())?)
+        Ok(now != "[]" && now == seen(old_object())?)
     }
 
     fn message(&self) -> Result<String> {

@@ -44,6 +44,21 @@ impl Fields {
     pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.0.retain(|(key, _)| keep(key));
     }
+
+    /// As `retain`, in the map under `key`, which goes too if that leaves it empty.
+    pub fn retain_within(&mut self, key: &str, keep: impl Fn(&str) -> bool) -> Result<()> {
+        let mut inner: Self = self
+            .get(key)
+            .map(Json::parse)
+            .transpose()?
+            .unwrap_or_default();
+        inner.retain(keep);
+        match inner.is_empty() {
+            true => self.retain(|other| other != key),
+            false => self.insert(key, Json::new(&inner)?),
+        }
+        Ok(())
+    }
 }
 
 impl Serialize for Fields {

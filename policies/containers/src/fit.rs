@@ -58,7 +58,9 @@ impl Pod {
 
     fn fit_security_context(&self, fields: &mut Cow<Fields>) -> Result<()> {
         if fields.contains_key(SECURITY_CONTEXT) && self.is_windows() {
-            retain_security(fields, |name| WINDOWS_SECURITY_FIELDS.contains(&name))?;
+            fields.to_mut().retain_within(SECURITY_CONTEXT, |name| {
+                WINDOWS_SECURITY_FIELDS.contains(&name)
+            })?;
         }
         Ok(())
     }
@@ -74,10 +76,12 @@ impl Pod {
 pub fn spare_privileged(defaults: &mut Cow<Fields>, container: &Container) -> Result<()> {
     const ESCALATION: &str = "allowPrivilegeEscalation";
     let context = defaults.get(SECURITY_CONTEXT);
-    if context.is_some_and(|context| context.as_str().contains(ESCALATION))
+    if context.is_some_and(|context| mentions(context, "PrivilegeEscalation"))
         && container.at([SECURITY_CONTEXT, "privileged"]).boolean() == Some(true)
     {
-        retain_security(defaults, |name| name != ESCALATION)?;
+        defaults
+            .to_mut()
+            .retain_within(SECURITY_CONTEXT, |name| name != ESCALATION)?;
     }
     Ok(())
 }
@@ -98,11 +102,10 @@ fn fit_debug_mounts(fields: &mut Cow<Fields>) -> Result<()> {
             kept.push(mount);
         }
     }
-    replace(
-        fields,
-        "volumeMounts",
-        (!kept.is_empty()).then(|| Json::new(&kept)).transpose()?,
-    );
+    match kept.is_empty() {
+        true => retain(fields, |name| name != "volumeMounts"),
+        false => fields.to_mut().insert("volumeMounts", Json::new(&kept)?),
+    }
     Ok(())
 }
 
@@ -112,23 +115,11 @@ fn retain(fields: &mut Cow<Fields>, keep: impl Fn(&str) -> bool) {
     }
 }
 
-fn retain_security(fields: &mut Cow<Fields>, keep: impl Fn(&str) -> bool) -> Result<()> {
-    let Some(context) = fields.get(SECURITY_CONTEXT) else {
-        return Ok(());
-    };
-    let mut kept: Fields = context.parse()?;
-    kept.retain(keep);
-    replace(
-        fields,
-        SECURITY_CONTEXT,
-        (!kept.is_empty()).then(|| Json::new(&kept)).transpose()?,
-    );
-    Ok(())
-}
-
-fn replace(fields: &mut Cow<Fields>, name: &str, value: Option<Json>) {
-    match value {
-        Some(value) => fields.to_mut().insert(name, value),
-        None => retain(fields, |other| other != name),
-    }
+/// Whether a word is anywhere in the text, which spares most runs a parse. It goes by the word's
+/// first letter, since `str::contains` takes longer to set up than these texts take to search.
+pub fn mentions(json: &Json, word: &str) -> bool {
+    let text = json.as_str();
+    let first = word.chars().next().unwrap_or_default();
+    text.match_indices(first)
+        .any(|(start, _)| text[start..].starts_with(word))
 }

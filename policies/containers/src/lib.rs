@@ -1,5 +1,6 @@
 //! `builtin:containers`: the same values or defaults for each container of a pod.
 
+mod choices;
 mod fit;
 
 use builtin_common::{Fields, Selection, refuse_null};
@@ -98,27 +99,15 @@ impl Containers {
     }
 
     fn edit_container(&self, pod: &Pod, container: &Container) -> Result<()> {
-        let forced = pod.fit_container(&self.merge, container)?;
-        if !forced.is_empty() {
-            container.merge(&forced)?;
-        }
+        choices::merge(container, &*pod.fit_container(&self.merge, container)?)?;
         let mut defaults = pod.fit_container(&self.defaults, container)?;
         fit::spare_privileged(&mut defaults, container)?;
-        if !defaults.is_empty() {
-            container.merge_if_unset(&defaults)?;
-        }
-        Ok(())
+        choices::merge_if_unset(container, defaults)
     }
 
     fn edit_pod(&self, pod: &Pod) -> Result<()> {
-        let forced = pod.fit_spec(&self.pod.merge)?;
-        if !forced.is_empty() {
-            pod.spec.merge(&forced)?;
-        }
-        let defaults = pod.fit_spec(&self.pod.defaults)?;
-        if !defaults.is_empty() {
-            pod.spec.merge_if_unset(&defaults)?;
-        }
+        choices::merge(&pod.spec, &*pod.fit_spec(&self.pod.merge)?)?;
+        choices::merge_if_unset(&pod.spec, pod.fit_spec(&self.pod.defaults)?)?;
         if !self.volumes.is_empty() {
             pod.spec.key("volumes").merge_if_unset(&self.volumes)?;
         }
