@@ -7,7 +7,9 @@ use anyhow::{Result, ensure};
 use wasmit_harness::{Batch, Client, DEFAULT_NAMESPACE, DEFAULT_USER, Manifests, read_objects};
 use wasmit_modules::{Loader, LoaderOptions};
 
-/// Setting up the pool of instances costs about as much as it saves on this many objects.
+use crate::registries;
+
+/// A pool of instances takes time to set up, which only a run of many objects earns back.
 const POOL_THRESHOLD: usize = 50;
 
 #[derive(clap::Args)]
@@ -31,6 +33,9 @@ pub struct Setting {
     /// A group of that user; repeatable
     #[arg(long = "group", value_name = "GROUP")]
     groups: Vec<String>,
+
+    #[command(flatten)]
+    registries: registries::Args,
 }
 
 #[derive(clap::Args)]
@@ -62,7 +67,8 @@ impl Setting {
             pooled: manifests.len() > POOL_THRESHOLD,
             ..Default::default()
         };
-        let policies = Loader::new(options)?.load_paths(&self.policies).await?.set;
+        let loader = self.registries.loader(options)?;
+        let policies = loader.load_paths(&self.policies).await?.set;
         ensure!(
             !policies.policies().is_empty(),
             "--policies holds no WasmPolicy"
@@ -75,6 +81,7 @@ impl Setting {
         Batch::new(
             Arc::new(policies),
             manifests,
+            Default::default(),
             read_objects(&self.context)?,
             client,
         )

@@ -24,15 +24,15 @@ pub struct Entry {
 }
 
 impl Batch {
-    /// The input's definitions, Namespaces and objects that some policy may read join `context`,
-    /// and replace what it has under the same name.
+    /// The input's definitions, Namespaces and objects that some policy may read join `context`
+    /// after `objects`, and each replaces what it has under the same name.
     pub async fn new(
         policies: Arc<PolicySet>,
         mut manifests: Manifests,
-        context: Vec<Value>,
+        mut context: FileContext,
+        mut objects: Vec<Value>,
         client: Client,
     ) -> Result<Self> {
-        let mut objects = context;
         let mut namespaces = Vec::new();
         for item in manifests.replay()? {
             let (_, object) = item?;
@@ -42,7 +42,7 @@ impl Batch {
                 _ => {}
             }
         }
-        let mut context = FileContext::new(&objects, &client.namespace);
+        context.extend(&objects, &client.namespace);
         let granted: Vec<_> = policies
             .policies()
             .iter()

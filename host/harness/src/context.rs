@@ -10,7 +10,7 @@ use wasmit_document::Value;
 
 use crate::defaults::with_defaults;
 use crate::object::{set, text_at};
-use crate::{Catalog, DEFAULT_NAMESPACE, read_objects};
+use crate::{Catalog, DEFAULT_NAMESPACE, Resource, read_objects};
 
 /// A [`Context`] that holds a fixed set of objects, as the API server would store them.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct FileContext {
     pub(crate) catalog: Catalog,
     /// By group and resource, then by namespace and name.
     resources: BTreeMap<(String, String), BTreeMap<(String, String), Value>>,
+    /// Why the objects of a resource are not to be had.
+    withheld: BTreeMap<(String, String), String>,
 }
 
 impl FileContext {
@@ -30,13 +32,25 @@ impl FileContext {
     /// later one stays.
     pub fn new(objects: &[Value], namespace: &str) -> Self {
         let mut context = Self::default();
-        objects
-            .iter()
-            .for_each(|object| context.catalog.learn(object));
-        objects
-            .iter()
-            .for_each(|object| context.insert(object, namespace));
+        context.extend(objects, namespace);
         context
+    }
+
+    /// An empty one that knows what a cluster's discovery said.
+    pub fn serving(resources: impl IntoIterator<Item = Resource>) -> Self {
+        let mut context = Self::default();
+        resources.into_iter().for_each(|it| context.catalog.add(it));
+        context
+    }
+
+    pub fn extend(&mut self, objects: &[Value], namespace: &str) {
+        objects.iter().for_each(|object| self.catalog.learn(object));
+        (objects.iter()).for_each(|object| self.insert(object, namespace));
+    }
+
+    /// Makes a policy's reads of a resource fail, where finding nothing would be a wrong answer.
+    pub fn withhold(&mut self, group: &str, resource: &str, reason: String) {
+        (self.withheld).insert((group.to_owned(), resource.to_owned()), reason);
     }
 
     pub fn insert(&mut self, manifest: &Value, namespace: &str) {
@@ -93,10 +107,11 @@ impl Context for FileContext {
         namespace: Option<&str>,
         name: Option<&str>,
     ) -> Result<Vec<Value>, String> {
-        let Some(objects) = self
-            .resources
-            .get(&(api_group.to_owned(), resource.to_owned()))
-        else {
+        let key = (api_group.to_owned(), resource.to_owned());
+        if let Some(reason) = self.withheld.get(&key) {
+            return Err(reason.clone());
+        }
+        let Some(objects) = self.resources.get(&key) else {
             return Ok(Vec::new());
         };
         if let (Some(namespace), Some(name)) = (namespace, name) {

@@ -18,8 +18,8 @@ use crate::object::{
 /// No built-in type nests deeper, and the walk has to end on any input.
 const DECODED_DEPTH: usize = 16;
 
-/// Applying it again changes nothing.
-pub(crate) fn with_defaults(manifest: &Value) -> Value {
+/// An object with the API server's common defaults. Applying it again changes nothing.
+pub fn with_defaults(manifest: &Value) -> Value {
     let mut object = manifest.clone();
     let group = group_and_version(manifest).0;
     if !built_in_groups().any(|known| known == group) {

@@ -19,6 +19,7 @@ mod workload;
 pub use batch::{Batch, Entry};
 pub use catalog::{Catalog, Resource};
 pub use context::FileContext;
+pub use defaults::with_defaults;
 pub use diff::yaml_diff;
 pub use manifests::{Manifests, read_objects};
 pub use prediction::{Admission, Prediction};

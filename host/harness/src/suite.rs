@@ -1,6 +1,7 @@
 //! Test suites: `*.test.yaml` files of objects, and what policies must do with them.
 
 mod expectation;
+mod find;
 mod format;
 mod update;
 mod yaml_edit;
@@ -9,18 +10,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use walkdir::{DirEntry, WalkDir};
+use anyhow::{Context, Result, bail, ensure};
 use wasmit_admission::PolicySet;
 use wasmit_document::Value;
 use wasmit_modules::Loader;
 use wasmit_modules::manifest::{self, Document};
 
 pub use self::expectation::Problem;
+pub use self::find::find;
 use self::format::{Case, Source, SuiteFile};
 use crate::{Client, FileContext, Prediction, Simulator, Submission, read_objects};
-
-const SUFFIX: &str = ".test.yaml";
 
 pub struct Suite {
     path: PathBuf,
@@ -43,42 +42,6 @@ pub enum Status {
     Passed,
     Failed,
     Updated,
-}
-
-/// The suites among files and under folders, leaving out hidden folders and build output.
-pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let is_searched = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
-    };
-    let mut suites = Vec::new();
-    for path in paths {
-        let found_before = suites.len();
-        for entry in WalkDir::new(path)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_searched)
-        {
-            let entry = entry.map_err(|error| anyhow!("{error}"))?;
-            let is_suite =
-                entry.depth() == 0 || entry.file_name().to_string_lossy().ends_with(SUFFIX);
-            if is_suite && !entry.path().is_dir() {
-                suites.push(
-                    entry
-                        .path()
-                        .strip_prefix(".")
-                        .unwrap_or(entry.path())
-                        .to_owned(),
-                );
-            }
-        }
-        ensure!(
-            suites.len() > found_before,
-            "there is no *{SUFFIX} in {}",
-            path.display()
-        );
-    }
-    Ok(suites)
 }
 
 impl Suite {

@@ -9,6 +9,7 @@ use wasmit_admission::PolicySet;
 use wasmit_harness::{Catalog, Client, FileContext, Simulator, Submission, read_objects};
 use wasmit_testkit::{Cluster, ScriptedWebhook, Server, repository};
 
+use crate::fixtures::{DEPLOYMENT, POD, patch};
 use crate::support::{Output, Project, binary, library_examples};
 
 #[tokio::test(flavor = "multi_thread")]
@@ -113,6 +114,31 @@ async fn policies_see_the_resources_and_defaults_that_a_webhook_sees() {
         );
     }
     assert!(misses.is_empty(), "{misses:#?}");
+}
+
+#[tokio::test]
+async fn kubectl_applies_the_yaml_and_its_strings_stay_strings() {
+    let cluster = Cluster::start().await;
+    let labels = json!({"a": "yes", "b": "0400", "c": "1e3", "d": "null", "e": ""});
+    let policy = patch(
+        "labels",
+        &format!("merge: {{metadata: {{labels: {labels}}}}}"),
+        "",
+    );
+    let project = Project::new(&[
+        ("p.yaml", &policy),
+        ("all.yaml", &format!("{POD}---\n{DEPLOYMENT}")),
+    ]);
+    let yaml = project
+        .run("run -p p.yaml -o yaml all.yaml")
+        .exits(0)
+        .stdout;
+    let mut apply = cluster.kubectl();
+    let applied = Output::with_input(apply.args(["apply", "-o", "json", "-f", "-"]), &yaml)
+        .exits(0)
+        .json();
+    assert_eq!(applied["items"][0]["metadata"]["labels"], labels);
+    assert_eq!(applied["items"][1]["kind"], "Deployment");
 }
 
 /// Every Pod and workload among the examples, and the other objects, all in `default`.
