@@ -33,7 +33,7 @@ pub use context::{Context, NamespaceLookup, NoContext};
 pub use description::Description;
 pub use exception::Exception;
 pub use image::Image;
-pub use matching::{Mismatch, selects};
+pub use matching::{Mismatch, covers, selects};
 pub use outcome::{Conflict, Decider, Denial, FieldChange, Outcome, Shadow, Warning};
 pub use policy::{Limits, Name, Policy, SpecError};
 pub use program::{Failure, FailureKind, Program, Verdict};

@@ -5,7 +5,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Match, is_default};
+use crate::{Match, WasmPolicyExceptionStatus, is_default};
 
 /// Exempts requests from policies, without editing the policies.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -14,7 +14,35 @@ use crate::{Match, is_default};
     version = "v1alpha1",
     kind = "WasmPolicyException"
 )]
-#[kube(derive = "PartialEq")]
+#[kube(derive = "PartialEq", status = "WasmPolicyExceptionStatus")]
+#[kube(category = "wasmit", shortname = "wpex")]
+#[kube(doc = "Exempts requests from policies, without editing the policies.")]
+#[kube(
+    printcolumn(name = "Policies", type_ = "string", json_path = ".spec.policies"),
+    printcolumn(name = "Expires", type_ = "string", json_path = ".spec.expires"),
+    printcolumn(name = "Reason", type_ = "string", json_path = ".spec.reason"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(
+        name = "Status",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
+    ),
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    ),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].message",
+        priority = "1"
+    )
+)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct WasmPolicyExceptionSpec {
     /// Names of policies, or globs. `*` is all of them.

@@ -3,16 +3,20 @@
 //!
 //! Every spec refuses unknown fields: a misspelt selector that was ignored would widen a policy.
 
+mod crds;
 mod exception;
 mod matching;
 mod policy;
+mod status;
 
+pub use crds::crds;
 pub use exception::{WasmPolicyException, WasmPolicyExceptionSpec};
 pub use matching::{
     LabelSelector, Match, MatchCondition, Operation, Rule, Scope, SelectorOperator,
     SelectorRequirement,
 };
 pub use policy::{FailurePolicy, Limits, Mode, ReadGrant, WasmPolicy, WasmPolicySpec};
+pub use status::{Phase, REACHABLE, READY, Revision, WasmPolicyExceptionStatus, WasmPolicyStatus};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

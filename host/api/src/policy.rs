@@ -5,12 +5,40 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{LabelSelector, Match, is_default};
+use crate::{LabelSelector, Match, WasmPolicyStatus, is_default};
 
 /// A WebAssembly module that mutates or validates admission requests.
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(group = "wasmit.dev", version = "v1alpha1", kind = "WasmPolicy")]
-#[kube(derive = "PartialEq")]
+#[kube(derive = "PartialEq", status = "WasmPolicyStatus")]
+#[kube(category = "wasmit", shortname = "wpol")]
+#[kube(doc = "A WebAssembly module that mutates or validates admission requests.")]
+#[kube(
+    printcolumn(name = "Module", type_ = "string", json_path = ".spec.module"),
+    printcolumn(name = "Mode", type_ = "string", json_path = ".spec.mode"),
+    printcolumn(name = "Priority", type_ = "integer", json_path = ".spec.priority"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(
+        name = "Status",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
+    ),
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    ),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].message",
+        priority = "1"
+    )
+)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct WasmPolicySpec {
     /// `builtin:NAME`, `oci://host/repository:tag[@digest]`, or, outside a cluster, the path of a
@@ -23,10 +51,12 @@ pub struct WasmPolicySpec {
 
     /// Lower runs first; higher has the last word. Equal priorities run in order of name.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(extend("default" = 0))]
     pub priority: i32,
 
     /// Whether the policy acts, or only reports what it would do.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(extend("default" = "enforce"))]
     pub mode: Mode,
 
     /// What a trap, a timeout or a passed limit does to the request.
