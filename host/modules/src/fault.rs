@@ -17,6 +17,15 @@ pub struct LoadError {
 
 impl std::error::Error for LoadError {}
 
+impl From<Vec<SpecError>> for LoadError {
+    fn from(errors: Vec<SpecError>) -> Self {
+        Self {
+            faults: errors.into_iter().map(Fault::from).collect(),
+            files: Vec::new(),
+        }
+    }
+}
+
 impl fmt::Display for LoadError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines: Vec<_> = self.faults.iter().map(Fault::to_string).collect();

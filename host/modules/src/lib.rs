@@ -11,9 +11,11 @@ mod schema;
 mod source;
 mod spelling;
 mod store;
+mod stored;
 
 pub use fault::{Fault, LoadError};
-pub use loader::{Loaded, Loader};
+pub use loader::{Loaded, Loader, Pinned};
 pub use source::builtin_names;
 pub use spelling::nearest;
+pub use stored::{read_exception, read_policy};
 pub use wasmit_sandbox::{Options as LoaderOptions, StartError, run_compiler_if_asked};

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 use wasmit_admission::{Description, Policy, PolicySet};
 use wasmit_api::WasmPolicySpec;
+use wasmit_registry::{Registries, Settings};
 use wasmit_sandbox::{Sandbox, StartError};
 
 use crate::fault::spec_error;
@@ -32,11 +33,26 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
 }
 
+/// A policy, and the digest with which [`Loader::load_pinned`] gives the same module again.
+pub struct Pinned {
+    pub policy: Policy,
+    pub digest: String,
+}
+
 impl Loader {
     pub fn new(options: LoaderOptions) -> Result<Self, StartError> {
+        Self::with_registries(options, Settings::default())
+    }
+
+    pub fn with_registries(options: LoaderOptions, settings: Settings) -> Result<Self, StartError> {
+        let registries = Registries::new(settings, options.cache_dir.as_deref());
         Ok(Self {
-            store: Arc::new(Store::new(Sandbox::new(options)?)),
+            store: Arc::new(Store::new(Sandbox::new(options)?, registries)),
         })
+    }
+
+    pub fn registries(&self) -> &Registries {
+        &self.store.registries
     }
 
     /// Loads the policies and exceptions in files and folders: all of them, or none.
@@ -83,24 +99,49 @@ impl Loader {
         })
     }
 
+    /// Loads one policy of a cluster, with the module of `digest` if one is given. A built-in is
+    /// always this binary's own, or no replica of a new version could load an older revision.
+    pub async fn load_pinned(
+        &self,
+        name: &str,
+        spec: &WasmPolicySpec,
+        digest: Option<&str>,
+    ) -> Result<Pinned, LoadError> {
+        let at_module = |message| vec![spec_error("/spec/module", message)];
+        let mut source = Source::parse(&spec.module, None).map_err(at_module)?;
+        let manifest = source
+            .pin(digest, self.registries())
+            .await
+            .map_err(at_module)?;
+        let module = self.store.load(&source).await.map_err(at_module)?;
+        let found = manifest.unwrap_or_else(|| format!("sha256:{}", module.digest));
+        Ok(Pinned {
+            policy: module.policy(name, spec).await?,
+            digest: found,
+        })
+    }
+
     /// What a module says about itself. A path is relative to the working directory.
     pub async fn describe(&self, reference: &str) -> Result<Description, LoadError> {
+        Ok(self.read(reference).await?.1)
+    }
+
+    /// As [`Self::describe`], with the module's bytes.
+    pub async fn read(&self, reference: &str) -> Result<(Vec<u8>, Description), LoadError> {
         let module = async {
-            self.store
-                .load(&Source::parse(reference, Some(Path::new("")))?)
-                .await
+            let source = Source::parse(reference, Some(Path::new("")))?;
+            let bytes = source.fetch(self.registries()).await?;
+            let module = self.store.compile(bytes.clone()).await?;
+            Ok((bytes.into_owned(), module.description.clone()))
         };
-        module
-            .await
-            .map(|module| module.description.clone())
-            .map_err(|message| LoadError {
-                faults: vec![Fault {
-                    name: Some(reference.to_owned()),
-                    message,
-                    ..Fault::default()
-                }],
-                files: Vec::new(),
-            })
+        module.await.map_err(|message| LoadError {
+            faults: vec![Fault {
+                name: Some(reference.to_owned()),
+                message,
+                ..Fault::default()
+            }],
+            files: Vec::new(),
+        })
     }
 
     /// How many compiled modules are in memory.

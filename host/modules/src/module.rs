@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use wasmit_admission::{Description, Failure, Policy, Program, Session, SpecError, Verdict};
 use wasmit_api::WasmPolicySpec;
-use wasmit_sandbox::{Module, Runner};
+use wasmit_sandbox::{Digest, Module, Runner};
 
 use crate::fault::{pointer_to, spec_error};
 use crate::schema::Schema;
@@ -16,12 +16,13 @@ const SETTINGS: &str = "/spec/settings";
 
 pub(crate) struct DescribedModule {
     module: Module,
+    pub digest: Digest,
     pub description: Description,
     schema: Option<Schema>,
 }
 
 impl DescribedModule {
-    pub(crate) async fn new(module: Module) -> Result<Self, String> {
+    pub(crate) async fn new(module: Module, digest: Digest) -> Result<Self, String> {
         let description = describe(&module, None)
             .await
             .map_err(|error| error.message)?;
@@ -34,6 +35,7 @@ impl DescribedModule {
             .map_err(|error| format!("the module's settingsSchema is not usable: {error}"))?;
         Ok(Self {
             module,
+            digest,
             description,
             schema,
         })

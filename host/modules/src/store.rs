@@ -1,8 +1,10 @@
 //! The modules in use, by digest: each is compiled once, and freed with its last policy.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use wasmit_registry::Registries;
 use wasmit_sandbox::{Binary, Digest, Sandbox};
 
 use crate::module::DescribedModule;
@@ -13,20 +15,30 @@ type Slot = Arc<tokio::sync::Mutex<Weak<DescribedModule>>>;
 
 pub(crate) struct Store {
     sandbox: Sandbox,
+    pub registries: Registries,
     slots: Mutex<HashMap<Digest, Slot>>,
 }
 
 impl Store {
-    pub(crate) fn new(sandbox: Sandbox) -> Self {
+    pub(crate) fn new(sandbox: Sandbox, registries: Registries) -> Self {
         Self {
             sandbox,
+            registries,
             slots: Mutex::default(),
         }
     }
 
     pub(crate) async fn load(&self, source: &Source) -> Result<Arc<DescribedModule>, String> {
-        let binary = Binary::new(source.fetch().await?).await;
-        let slot = self.slot(binary.digest());
+        self.compile(source.fetch(&self.registries).await?).await
+    }
+
+    pub(crate) async fn compile(
+        &self,
+        bytes: Cow<'static, [u8]>,
+    ) -> Result<Arc<DescribedModule>, String> {
+        let binary = Binary::new(bytes).await;
+        let digest = binary.digest();
+        let slot = self.slot(digest);
         let mut slot = slot.lock().await;
         if let Some(module) = slot.upgrade() {
             return Ok(module);
@@ -36,7 +48,7 @@ impl Store {
             .load(binary)
             .await
             .map_err(|error| error.to_string())?;
-        let module = Arc::new(DescribedModule::new(module).await?);
+        let module = Arc::new(DescribedModule::new(module, digest).await?);
         *slot = Arc::downgrade(&module);
         Ok(module)
     }

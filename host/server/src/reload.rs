@@ -122,7 +122,7 @@ impl<'a, S: Source> Reloader<'a, S> {
 
     fn publish(&self, loaded: S::Loaded) {
         self.source.publish(loaded, self.state);
-        self.count(true);
+        self.state.record_load(S::NAME, true);
     }
 
     fn report(&self, error: &S::Error, previous: Option<Failure>) -> Failure {
@@ -136,7 +136,7 @@ impl<'a, S: Source> Reloader<'a, S> {
                 cause, "cannot reload, so the last good version stays"
             );
         }
-        self.count(false);
+        self.state.record_load(S::NAME, false);
         let wait = previous.map_or(FIRST_RETRY, |previous| {
             (previous.wait * 2).min(LONGEST_RETRY)
         });
@@ -145,16 +145,6 @@ impl<'a, S: Source> Reloader<'a, S> {
             at: Instant::now(),
             wait,
         }
-    }
-
-    fn count(&self, is_success: bool) {
-        let metrics = &self.state.metrics;
-        let result = if is_success { "success" } else { "failure" };
-        metrics.loads.with_label_values(&[S::NAME, result]).inc();
-        metrics
-            .last_load_succeeded
-            .with_label_values(&[S::NAME])
-            .set(is_success.into());
     }
 
     fn stamps(&self) -> Stamps {

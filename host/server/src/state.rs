@@ -61,6 +61,17 @@ impl State {
         self.is_source_ready.store(is_ready, Ordering::Relaxed);
     }
 
+    /// Counts an attempt to bring one part of the state up to date.
+    pub fn record_load(&self, source: &str, is_success: bool) {
+        let metrics = &self.metrics;
+        let result = if is_success { "success" } else { "failure" };
+        metrics.loads.with_label_values(&[source, result]).inc();
+        metrics
+            .last_load_succeeded
+            .with_label_values(&[source])
+            .set(is_success.into());
+    }
+
     pub(crate) fn is_ready(&self) -> bool {
         self.is_source_ready.load(Ordering::Relaxed)
             && !self.is_draining()
