@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod registries;
 mod terminal;
 
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Command {
     Serve(commands::serve::Args),
     List(commands::list::Args),
     Inspect(commands::inspect::Args),
+    Push(commands::push::Args),
+    Pull(commands::pull::Args),
     Completions(commands::completions::Args),
 }
 
@@ -55,6 +58,8 @@ async fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => commands::serve::run(args).await,
         Command::List(args) => commands::list::run(args).await,
         Command::Inspect(args) => commands::inspect::run(args).await,
+        Command::Push(args) => commands::push::run(args).await,
+        Command::Pull(args) => commands::pull::run(args).await,
         Command::Completions(args) => commands::completions::run(args),
     }
 }

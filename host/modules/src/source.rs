@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use tokio::io::AsyncReadExt;
+use wasmit_registry::{MAX_MODULE_BYTES, Reference, Registries};
 
 use crate::spelling::hint;
-
-/// Several times the size of a module that bundles Python.
-const MAX_MODULE_BYTES: u64 = 128 << 20;
 
 static BUILTINS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
@@ -22,6 +20,7 @@ pub(crate) enum Source {
     /// An index into `BUILTINS`.
     Builtin(usize),
     File(PathBuf),
+    Registry(Reference),
 }
 
 impl Source {
@@ -37,10 +36,7 @@ impl Source {
             });
         }
         if reference.starts_with("oci://") {
-            return Err(
-                "modules cannot be pulled from a registry yet: give the path of a .wasm file"
-                    .to_owned(),
-            );
+            return reference.parse().map(Self::Registry);
         }
         if builtin(reference).is_some() {
             return Err(format!(
@@ -60,8 +56,30 @@ impl Source {
         }
     }
 
-    pub(crate) async fn fetch(&self) -> Result<Cow<'static, [u8]>, String> {
+    /// Ties a registry's tag to a manifest's digest: the one given, or else the one it names now.
+    /// The other sources have no such digest.
+    pub(crate) async fn pin(
+        &mut self,
+        digest: Option<&str>,
+        registries: &Registries,
+    ) -> Result<Option<String>, String> {
+        let Self::Registry(reference) = self else {
+            return Ok(None);
+        };
+        let pinned = registries.pin(reference, digest).await;
+        *reference = pinned.map_err(|error| cannot_pull(reference, error))?;
+        Ok(reference.digest())
+    }
+
+    pub(crate) async fn fetch(
+        &self,
+        registries: &Registries,
+    ) -> Result<Cow<'static, [u8]>, String> {
         match self {
+            Self::Registry(reference) => match registries.pull(reference).await {
+                Ok(pulled) => Ok(pulled.module.into()),
+                Err(error) => Err(cannot_pull(reference, error)),
+            },
             Self::Builtin(index) => Ok(BUILTINS[*index].1.into()),
             Self::File(path) => match read_bounded(path).await {
                 Ok(bytes) if bytes.len() as u64 <= MAX_MODULE_BYTES => Ok(bytes.into()),
@@ -77,10 +95,14 @@ impl Source {
 
     pub(crate) fn file(&self) -> Option<&Path> {
         match self {
-            Self::Builtin(_) => None,
+            Self::Builtin(_) | Self::Registry(_) => None,
             Self::File(path) => Some(path),
         }
     }
+}
+
+fn cannot_pull(reference: &Reference, error: wasmit_registry::Error) -> String {
+    format!("cannot pull {reference}: {error}")
 }
 
 async fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {

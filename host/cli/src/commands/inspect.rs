@@ -9,7 +9,7 @@ use wasmit_admission::Description;
 use wasmit_api::Rule;
 
 use super::Format;
-use crate::input::loader;
+use crate::registries;
 use crate::terminal::{FAINT, STRONG, indented, paint, plain};
 
 /// A schema may refer to itself.
@@ -31,10 +31,14 @@ pub struct Args {
     /// JSON holds the whole schema of the settings
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
+
+    #[command(flatten)]
+    registries: registries::Args,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let description = loader()?.describe(&args.module).await?;
+    let loader = args.registries.loader(Default::default())?;
+    let description = loader.describe(&args.module).await?;
     match args.output {
         Format::Json => writeln!(
             io::stdout(),

@@ -6,6 +6,8 @@ pub mod completions;
 pub mod explain;
 pub mod inspect;
 pub mod list;
+pub mod pull;
+pub mod push;
 pub mod run;
 pub mod serve;
 pub mod test;

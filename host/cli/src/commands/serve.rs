@@ -22,6 +22,7 @@ use wasmit_server::reload::Reloader;
 use wasmit_server::{Config, MemoryBudget, Server, State, TlsFiles, local_certificate};
 
 use self::sources::{ContextFiles, PolicyFiles};
+use crate::registries;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,6 +79,9 @@ pub struct Args {
 
     #[command(flatten)]
     logging: logging::Args,
+
+    #[command(flatten)]
+    registries: registries::Args,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
@@ -85,11 +89,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     raise_descriptor_limit();
     let mut shutdown = shutdown_signal(args.shutdown_delay)?.boxed();
     let config = args.config()?;
-    let loader = Loader::new(LoaderOptions {
+    let options = LoaderOptions {
         pooled: true,
         memory_budget: Some(config.memory.for_guests()),
         ..Default::default()
-    })?;
+    };
+    let loader = Loader::with_registries(options, args.registries.settings())?;
     let state = Arc::new(State::default());
     let server = Server::bind(config, state.clone()).await?;
 
@@ -185,7 +190,7 @@ fn memory(text: &str) -> Result<MemoryBudget, &'static str> {
         .ok_or("expected a quantity of at least 64Mi, such as 512Mi")
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     (text.parse::<jiff::SignedDuration>().ok())
         .and_then(|duration| duration.try_into().ok())
         .ok_or("expected a duration, such as 5s")

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use wasmit_harness::suite::{self, CaseResult, Status, Suite};
 
-use crate::input::loader;
+use crate::registries;
 use crate::terminal::{
     self, BAD, CAUTION, FAINT, GOOD, coloured_diff, count, indented, paint, plain,
 };
@@ -44,10 +44,13 @@ pub struct Args {
     /// List the cases that pass too
     #[arg(short, long)]
     verbose: bool,
+
+    #[command(flatten)]
+    registries: registries::Args,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
-    let loader = loader()?;
+    let loader = args.registries.loader(Default::default())?;
     let mut out = anstream::stdout();
     let mut junit = Report::new("wasmit");
     let mut all = Vec::new();
