@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustls::RootCertStore;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::{RootCertStore, ServerConfig};
+use tokio_rustls::TlsAcceptor;
 
 /// A self-signed certificate for loopback and its key, as PEM. It is its own CA bundle.
 #[derive(Clone)]
@@ -32,6 +33,16 @@ impl Identity {
         fs::write(&certificate, &self.certificate).expect("write a certificate");
         fs::write(&key, &self.key).expect("write a key");
         (certificate, key)
+    }
+
+    pub(crate) fn acceptor(&self) -> TlsAcceptor {
+        let config = ServerConfig::builder_with_provider(provider())
+            .with_safe_default_protocol_versions()
+            .expect("ring has the default versions")
+            .with_no_client_auth()
+            .with_single_cert(self.chain(), self.private_key())
+            .expect("the key is the certificate's");
+        Arc::new(config).into()
     }
 
     pub(crate) fn chain(&self) -> Vec<CertificateDer<'static>> {

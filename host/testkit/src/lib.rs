@@ -11,11 +11,14 @@
 //! let admitted = cluster.dry_run("shop", &pod).await.object();
 //! ```
 
+mod access;
 mod client;
 mod cluster;
+mod front;
 mod identity;
 mod process;
 mod registration;
+mod registry;
 mod review;
 mod scripted;
 mod server;
@@ -24,10 +27,12 @@ mod wait;
 
 pub use client::{Client, Response};
 pub use cluster::Cluster;
+pub use front::{Answer, Front};
 pub use hyper::Method;
 pub use identity::Identity;
 pub use process::{Process, free_address};
 pub use registration::Webhook;
+pub use registry::Registry;
 pub use review::{Reply, recorded_review};
 pub use scripted::ScriptedWebhook;
 pub use server::Server;

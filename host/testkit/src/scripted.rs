@@ -11,13 +11,11 @@ use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use rustls::ServerConfig;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
-use crate::identity::provider;
 use crate::{Identity, Webhook};
 
 /// From the text of a review to the text of its reply.
@@ -61,12 +59,6 @@ impl ScriptedWebhook {
 
     async fn serve(responder: Responder) -> Self {
         let identity = Identity::generate();
-        let config = ServerConfig::builder_with_provider(provider())
-            .with_safe_default_protocol_versions()
-            .expect("ring has the default versions")
-            .with_no_client_auth()
-            .with_single_cert(identity.chain(), identity.private_key())
-            .expect("the key is the certificate's");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
             .await
             .expect("bind on loopback");
@@ -74,7 +66,7 @@ impl ScriptedWebhook {
             .local_addr()
             .expect("a bound socket has an address");
         let mut serving = JoinSet::new();
-        serving.spawn(accept(listener, Arc::new(config).into(), responder));
+        serving.spawn(accept(listener, identity.acceptor(), responder));
         Self {
             address,
             identity,

@@ -1,0 +1,137 @@
+//! A proxy before a [`Registry`], to play an outage or a registry with other features.
+
+use std::convert::Infallible;
+use std::error::Error;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::{Arc, Mutex};
+
+use bytes::Bytes;
+use futures::{StreamExt, stream};
+use http_body_util::combinators::BoxBody;
+use http_body_util::{BodyExt, Full, StreamBody};
+use hyper::body::{Frame, Incoming};
+use hyper::http::request::Parts;
+use hyper::service::service_fn;
+use hyper::{Request, Response, client, server};
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+
+use crate::{Client, Identity, Registry};
+
+type Script = Box<dyn FnMut(&mut Parts) -> Answer + Send>;
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// It has the registry's certificate. Served by the caller's runtime until it is dropped.
+pub struct Front {
+    pub address: SocketAddr,
+    upstream: Arc<Upstream>,
+    _serving: JoinSet<()>,
+}
+
+#[derive(Clone)]
+pub enum Answer {
+    /// Passes the request on, as the script left it.
+    Forward,
+    /// A status, headers and a body.
+    Reply(u16, Vec<(&'static str, String)>, Vec<u8>),
+    /// A status, and a gigabyte with no declared length.
+    Flood(u16),
+    Silence,
+    HangUp,
+}
+
+struct Upstream {
+    address: SocketAddr,
+    identity: Identity,
+    script: Mutex<Script>,
+}
+
+impl Front {
+    /// It forwards everything until it is told otherwise.
+    pub async fn start(registry: &Registry) -> Self {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+            .await
+            .expect("bind on loopback");
+        let address = listener
+            .local_addr()
+            .expect("a bound socket has an address");
+        let upstream = Arc::new(Upstream {
+            address: registry.address,
+            identity: registry.identity.clone(),
+            script: Mutex::new(Box::new(|_| Answer::Forward)),
+        });
+        let mut serving = JoinSet::new();
+        serving.spawn(accept(listener, upstream.clone()));
+        Self {
+            address,
+            upstream,
+            _serving: serving,
+        }
+    }
+
+    pub fn follow(&self, script: impl FnMut(&mut Parts) -> Answer + Send + 'static) {
+        *self
+            .upstream
+            .script
+            .lock()
+            .expect("the script does not panic") = Box::new(script);
+    }
+
+    pub fn always(&self, answer: Answer) {
+        self.follow(move |_| answer.clone());
+    }
+}
+
+async fn accept(listener: TcpListener, upstream: Arc<Upstream>) {
+    let tls = upstream.identity.acceptor();
+    let mut connections = JoinSet::<Result<(), Failure>>::new();
+    while let Ok((stream, _)) = listener.accept().await {
+        let (tls, upstream) = (tls.clone(), upstream.clone());
+        connections.spawn(async move {
+            let stream = TokioIo::new(tls.accept(stream).await?);
+            let service = service_fn(move |request| respond(request, upstream.clone()));
+            Ok(server::conn::http1::Builder::new()
+                .serve_connection(stream, service)
+                .await?)
+        });
+    }
+}
+
+async fn respond(
+    request: Request<Incoming>,
+    upstream: Arc<Upstream>,
+) -> Result<Response<BoxBody<Bytes, Infallible>>, Failure> {
+    let (mut head, body) = request.into_parts();
+    let answer = upstream.script.lock().expect("the script does not panic")(&mut head);
+    match answer {
+        Answer::Forward => {
+            let stream = Client::tls_stream(upstream.address, &upstream.identity, None).await?;
+            let (mut sender, connection) =
+                client::conn::http1::handshake(TokioIo::new(stream)).await?;
+            tokio::spawn(connection);
+            let response = sender.send_request(Request::from_parts(head, body)).await?;
+            let (head, body) = response.into_parts();
+            Ok(Response::from_parts(
+                head,
+                Full::new(body.collect().await?.to_bytes()).boxed(),
+            ))
+        }
+        Answer::Reply(status, headers, body) => {
+            let mut response = Response::builder().status(status);
+            for (name, value) in headers {
+                response = response.header(name, value);
+            }
+            Ok(response.body(Full::from(body).boxed())?)
+        }
+        Answer::Flood(status) => {
+            let chunks = stream::repeat(Bytes::from(vec![b' '; 1 << 20])).take(1 << 10);
+            let body = StreamBody::new(chunks.map(|chunk| Ok(Frame::data(chunk))));
+            Ok(Response::builder()
+                .status(status)
+                .body(BoxBody::new(body))?)
+        }
+        Answer::Silence => std::future::pending().await,
+        Answer::HangUp => Err("hung up as told".into()),
+    }
+}
