@@ -168,6 +168,9 @@ impl Merge<'_> {
         {
             return self.whole(field, current, addition);
         }
+        if current.is_none() {
+            self.footprint.wrote(field, self.intent);
+        }
         self.value(field, current, addition)
     }
 }

@@ -160,6 +160,22 @@ fn conditions_see_the_request_and_both_objects() {
 }
 
 #[test]
+fn the_documented_subset_of_cel_works_and_the_rest_is_refused_at_load() {
+    for expression in [
+        "[1, 2].exists_one(x, x == 1) && timestamp('2020-01-01T00:00:00Z') + duration('1h') > timestamp('2020-01-01T00:00:00Z')",
+        "' A,b '.trim().lowerAscii().split(',').join('-').replace('-', '+').substring(1).indexOf('b') == 1",
+        "[[2, 1], [2]].flatten().distinct().sort() == [1, 2] && math.greatest(1, 2) == 2",
+        "{'a': 1}.transformMap(key, value, value + 1).all(key, value, value == 2) && !object.?missing.hasValue()",
+        "cidr('10.0.0.0/8').containsIP(ip('10.1.2.3')) && base64.encode(b'a') == 'YQ=='",
+    ] {
+        assert!(is_matched(condition(expression), &recorded("pod-small-create")), "{expression}");
+    }
+    for expression in ["quantity('1')", "url('a')", "semver('1')", "format.dns1123Label()", "'a'.find('a')", "'a'.findAll('a')", "[1].isSorted()", "[1].sum()", "[1].min()"] {
+        assert!(mutator("a", |_| ALLOW).matching(condition(expression)).build().is_err(), "{expression}");
+    }
+}
+
+#[test]
 fn a_false_condition_outweighs_a_broken_one_and_otherwise_the_failure_policy_decides() {
     let broken = json!({"name": "broken", "expression": "object.spec.missing == 1"});
     assert!(!is_matched(

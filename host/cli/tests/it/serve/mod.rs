@@ -1,6 +1,7 @@
 //! `wasmit serve`, over TLS and behind a real API server.
 
 mod api_server;
+mod composition;
 mod connections;
 mod guests;
 mod observability;
