@@ -1,22 +1,33 @@
 //! A trusted public key.
 
-use rustls::pki_types::SubjectPublicKeyInfoDer;
 use rustls::pki_types::pem::PemObject;
-use webpki::RawPublicKeyEntity;
+use rustls::pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
+use webpki::{RawPublicKeyEntity, ring};
 
-/// ECDSA (P-256, P-384), RSA or Ed25519.
+/// A cosign signature does not name its algorithm, so each that fits the key is tried.
+const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] = [
+    ring::ECDSA_P256_SHA256,
+    ring::ECDSA_P384_SHA256,
+    ring::ECDSA_P384_SHA384,
+    ring::RSA_PKCS1_2048_8192_SHA256,
+];
+
+/// ECDSA (P-256, P-384) or RSA.
 #[derive(Clone)]
 pub struct PublicKey(SubjectPublicKeyInfoDer<'static>);
 
 impl PublicKey {
     /// Every key of a file such as `cosign.pub`. There has to be one.
     pub fn from_pem(pem: &[u8]) -> Result<Vec<Self>, &'static str> {
-        const DAMAGED: &str = "the public key is damaged";
         let mut keys = Vec::new();
         for key in SubjectPublicKeyInfoDer::pem_slice_iter(without_bom(pem)) {
-            let key = key.map_err(|_| DAMAGED)?;
-            RawPublicKeyEntity::try_from(&key).map_err(|_| DAMAGED)?;
-            keys.push(Self(key));
+            let key = Self(key.map_err(|_| "the public key is damaged")?);
+            // Only an algorithm that fits the key gets as far as the signature.
+            let fits = Err(webpki::Error::InvalidSignatureForPublicKey);
+            if !key.verdicts(&[], &[]).any(|verdict| verdict == fits) {
+                return Err("expected an ECDSA P-256, ECDSA P-384 or RSA key");
+            }
+            keys.push(key);
         }
         if keys.is_empty() {
             return Err("expected a PEM PUBLIC KEY, such as cosign.pub");
@@ -24,12 +35,17 @@ impl PublicKey {
         Ok(keys)
     }
 
-    /// A cosign signature does not name its algorithm, so each that fits the key is tried.
     pub(crate) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
-        RawPublicKeyEntity::try_from(&self.0).is_ok_and(|key| {
-            webpki::ALL_VERIFICATION_ALGS
-                .iter()
-                .any(|it| key.verify_signature(*it, message, signature).is_ok())
+        self.verdicts(message, signature).any(|it| it.is_ok())
+    }
+
+    fn verdicts(
+        &self,
+        message: &[u8],
+        signature: &[u8],
+    ) -> impl Iterator<Item = Result<(), webpki::Error>> {
+        ALGORITHMS.into_iter().map(move |algorithm| {
+            RawPublicKeyEntity::try_from(&self.0)?.verify_signature(algorithm, message, signature)
         })
     }
 }

@@ -24,6 +24,25 @@ impl User {
         format!("--trusted-key {}{path}={}", self.host(), file.display())
     }
 
+    /// Has OpenSSL make a key, and cosign take it over.
+    fn import_key(&self, name: &str, algorithm: &str) {
+        let mut openssl = Command::new("openssl");
+        openssl
+            .args(["genpkey", "-algorithm"])
+            .args(algorithm.split(' '));
+        fs::write(
+            self.registry.path("key.pem"),
+            openssl.output().unwrap().stdout,
+        )
+        .unwrap();
+        self.registry.cosign(&[
+            "import-key-pair",
+            "--key=key.pem",
+            "--output-key-prefix",
+            name,
+        ]);
+    }
+
     fn signature_tag(&self, pinned: &str, ending: &str) -> String {
         let tag = digest_of(pinned).replace(':', "-");
         format!("{}/policy:{tag}{ending}", self.host())
@@ -101,27 +120,13 @@ async fn the_keys_of_the_longest_prefix_count() {
 }
 
 #[tokio::test]
-async fn other_kinds_of_key_work() {
+async fn other_kinds_of_key_work_or_are_refused_at_once() {
     let user = User::new().await;
     for (name, algorithm) in [
         ("p384", "ec -pkeyopt ec_paramgen_curve:P-384"),
         ("rsa", "rsa -pkeyopt rsa_keygen_bits:2048"),
     ] {
-        let mut openssl = Command::new("openssl");
-        openssl
-            .args(["genpkey", "-algorithm"])
-            .args(algorithm.split(' '));
-        fs::write(
-            user.registry.path("key.pem"),
-            openssl.output().unwrap().stdout,
-        )
-        .unwrap();
-        user.registry.cosign(&[
-            "import-key-pair",
-            "--key=key.pem",
-            "--output-key-prefix",
-            name,
-        ]);
+        user.import_key(name, algorithm);
         for (sign, ending) in FORMATS {
             let pinned = user.push(RECREATE, &format!("{name}{ending}:1"));
             sign(&user.registry, name, &pinned);
@@ -129,6 +134,9 @@ async fn other_kinds_of_key_work() {
             user.empty_cache();
         }
     }
+    user.import_key("edwards", "ed25519");
+    let arguments = format!("{}/policy:1 {}", user.host(), user.trusting("edwards", ""));
+    user.cannot_pull(&arguments, "expected an ECDSA P-256");
 }
 
 #[tokio::test(flavor = "multi_thread")]
