@@ -1,0 +1,3 @@
+module wasmit.dev/sdk
+
+go 1.25
