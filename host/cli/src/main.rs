@@ -2,6 +2,7 @@
 
 mod commands;
 mod input;
+mod kubeconfig;
 mod registries;
 mod terminal;
 
@@ -35,11 +36,17 @@ enum Command {
     Explain(commands::explain::Args),
     Test(commands::test::Args),
     Check(commands::check::Args),
+    New(commands::new::Args),
+    Build(commands::build::Args),
     Serve(commands::serve::Args),
+    Audit(commands::audit::Args),
+    Suspend(commands::suspend::Args),
+    Resume(commands::resume::Args),
     List(commands::list::Args),
     Inspect(commands::inspect::Args),
     Push(commands::push::Args),
     Pull(commands::pull::Args),
+    Crds(commands::crds::Args),
     Completions(commands::completions::Args),
 }
 
@@ -55,11 +62,17 @@ async fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Explain(args) => commands::explain::run(args).await,
         Command::Test(args) => commands::test::run(args).await,
         Command::Check(args) => commands::check::run(args).await,
+        Command::New(args) => commands::new::run(args),
+        Command::Build(args) => commands::build::run(args).await,
         Command::Serve(args) => commands::serve::run(args).await,
+        Command::Audit(args) => commands::audit::run(args).await,
+        Command::Suspend(args) => commands::suspend::run(args).await,
+        Command::Resume(args) => commands::resume::run(args).await,
         Command::List(args) => commands::list::run(args).await,
         Command::Inspect(args) => commands::inspect::run(args).await,
         Command::Push(args) => commands::push::run(args).await,
         Command::Pull(args) => commands::pull::run(args).await,
+        Command::Crds(args) => commands::crds::run(args),
         Command::Completions(args) => commands::completions::run(args),
     }
 }

@@ -15,6 +15,7 @@ mod module;
 mod output;
 mod pool;
 mod sandbox;
+mod snapshot;
 mod ticker;
 mod wasi;
 
@@ -22,6 +23,7 @@ pub use binary::{Binary, Digest};
 pub use compiler::{CompileLimits, run_compiler_if_asked};
 pub use module::{Module, Runner};
 pub use sandbox::{ModuleError, Options, Sandbox, StartError};
+pub use snapshot::{SnapshotError, snapshot};
 
 /// A number of bytes as a Kubernetes quantity, for messages.
 fn quantity(bytes: usize) -> String {

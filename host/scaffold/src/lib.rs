@@ -1,0 +1,26 @@
+//! Policy projects: [`Project::create`] writes one, with its own copy of the SDK, and
+//! [`Project::build`] drives its language's toolchain.
+
+mod bindings;
+mod language;
+mod project;
+mod template;
+mod tool;
+mod toolchain;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub use language::Language;
+pub use project::Project;
+
+/// Writes a file and the folders above it.
+fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let write = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(path, content)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
