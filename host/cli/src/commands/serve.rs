@@ -1,5 +1,6 @@
-//! `wasmit serve`: the webhook, fed from files.
+//! `wasmit serve`: the webhook, fed from files or from a cluster.
 
+mod cluster;
 mod logging;
 mod sources;
 
@@ -27,14 +28,15 @@ use crate::registries;
 const EXAMPLES: &str = "\
 Examples:
   wasmit serve -p policies/ --listen 127.0.0.1:8443 --metrics-listen 127.0.0.1:8080
-  wasmit serve -p /etc/wasmit --tls-cert /tls/tls.crt --tls-key /tls/tls.key --log-format json";
+  wasmit serve -p /etc/wasmit --tls-cert /tls/tls.crt --tls-key /tls/tls.key --log-format json
+  wasmit serve --cluster --url https://host.docker.internal:8443";
 
-/// Run the admission webhook. Its files are reloaded when they change
+/// Run the admission webhook, from files or from a cluster's resources
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A file or folder of WasmPolicy and WasmPolicyException manifests; repeatable
-    #[arg(short, long, value_name = "PATH", required = true)]
+    #[arg(short, long, value_name = "PATH", required_unless_present = "cluster")]
     policies: Vec<PathBuf>,
 
     /// A file or folder of Namespaces and objects that policies read; repeatable
@@ -53,7 +55,7 @@ pub struct Args {
     #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:8080", value_parser = address)]
     metrics_listen: SocketAddr,
 
-    /// The certificate chain, as PEM [default: one made for local use]
+    /// The certificate chain, as PEM [default: one that wasmit makes]
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
 
@@ -82,6 +84,9 @@ pub struct Args {
 
     #[command(flatten)]
     registries: registries::Args,
+
+    #[command(flatten)]
+    cluster: cluster::Args,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {
@@ -97,6 +102,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let loader = Loader::with_registries(options, args.registries.settings())?;
     let state = Arc::new(State::default());
     let server = Server::bind(config, state.clone()).await?;
+    if args.cluster.is_chosen() {
+        return cluster::serve(&args, server, state, loader, shutdown).await;
+    }
 
     let certificate = Reloader::start(args.tls_files()?, &state).await?;
     let context = Reloader::start(ContextFiles(args.context), &state).await?;

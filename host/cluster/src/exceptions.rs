@@ -1,0 +1,63 @@
+//! The cluster's exceptions. They need no rollout and no leader, since one may end an incident.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use wasmit_admission::Exception;
+use wasmit_modules::read_exception;
+
+use crate::cache::Cache;
+use crate::object::Object;
+use crate::problem::Problem;
+
+/// Parses each generation once.
+#[derive(Default)]
+pub(crate) struct Exceptions {
+    by_version: HashMap<(String, i64), StoredException>,
+}
+
+pub(crate) struct StoredException {
+    pub object: Arc<Object>,
+    /// One that is invalid exempts nothing.
+    pub parsed: Result<ParsedException, Problem>,
+}
+
+pub(crate) struct ParsedException {
+    pub exception: Arc<Exception>,
+    pub policies: Vec<String>,
+}
+
+impl Exceptions {
+    /// Whether anything has changed since the last call.
+    pub fn refresh(&mut self, cache: &Cache) -> bool {
+        let mut known = std::mem::take(&mut self.by_version);
+        let mut has_new = false;
+        for object in cache.list(None) {
+            let version = (object.uid().to_owned(), object.generation());
+            let parsed = known.remove(&version).map(|known| known.parsed);
+            has_new |= parsed.is_none();
+            let parsed = parsed.unwrap_or_else(|| parse(&object));
+            self.by_version
+                .insert(version, StoredException { object, parsed });
+        }
+        has_new || !known.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &StoredException> {
+        self.by_version.values()
+    }
+
+    pub fn valid(&self) -> Vec<Arc<Exception>> {
+        (self.iter().flat_map(|stored| &stored.parsed))
+            .map(|parsed| parsed.exception.clone())
+            .collect()
+    }
+}
+
+fn parse(object: &Object) -> Result<ParsedException, Problem> {
+    let (exception, spec) = read_exception(&object.value)?;
+    Ok(ParsedException {
+        exception: Arc::new(exception),
+        policies: spec.policies,
+    })
+}

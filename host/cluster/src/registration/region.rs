@@ -1,0 +1,89 @@
+//! The requests that one policy may match, as far as the API server can tell.
+//!
+//! A region is never smaller than the policy's match. The policy's own `matchConditions` are left
+//! to the chain, because they may read the Namespace or a field that another policy sets.
+
+use std::collections::BTreeSet;
+
+use wasmit_api::{FailurePolicy, Mode, Revision};
+
+use super::atom::{Atom, Atoms, minimal};
+use super::cel::{self, Versions};
+use super::lockout::{Vital, is_exempt};
+use crate::labels::Requirement;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Region {
+    /// Whether its requests are refused while wasmit is down.
+    pub fails_closed: bool,
+    pub atoms: Atoms,
+    /// CEL that all has to hold.
+    pub conditions: BTreeSet<String>,
+    pub namespace_labels: BTreeSet<Requirement>,
+}
+
+impl Region {
+    /// One region, and for a policy that fails closed, another for each vital resource in it.
+    pub fn all_of(revision: &Revision, conditions: BTreeSet<String>) -> Vec<Self> {
+        let (spec, matching) = (&revision.spec, &revision.matching);
+        let mut atoms = minimal(&Atom::all_of(&matching.rules));
+        atoms.retain(|atom| !is_exempt(atom));
+        let open = Self {
+            fails_closed: false,
+            atoms,
+            conditions,
+            namespace_labels: Requirement::all_of(&matching.namespace_selector),
+        };
+        if spec.mode != Mode::Enforce || spec.failure_policy != FailurePolicy::Fail {
+            return vec![open];
+        }
+        let mut closed = Self {
+            fails_closed: true,
+            ..open.clone()
+        };
+        let mut regions = Vec::new();
+        for vital in Vital::among(&open.atoms) {
+            closed.conditions.insert(cel::not(&vital.condition()));
+            let mut spared = open.within(&vital.atom);
+            spared.conditions.extend(vital.name_test);
+            regions.push(spared);
+        }
+        regions.push(closed);
+        regions
+    }
+
+    pub fn within(&self, bounds: &Atom) -> Self {
+        Self {
+            atoms: (self.atoms.iter())
+                .filter_map(|atom| atom.within(bounds))
+                .collect(),
+            ..self.clone()
+        }
+    }
+
+    /// Whether `other` adds nothing to this.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.fails_closed >= other.fails_closed
+            && self.conditions.is_subset(&other.conditions)
+            && self.namespace_labels.is_subset(&other.namespace_labels)
+            && (other.atoms.iter()).all(|atom| self.atoms.iter().any(|own| own.contains(atom)))
+    }
+
+    /// All of it but the Namespace's labels, which CEL cannot see.
+    pub fn to_cel(&self, versions: Versions) -> String {
+        let rules = cel::covered_by(&self.atoms, versions);
+        cel::all([rules].into_iter().chain(self.conditions.clone()))
+    }
+}
+
+/// The same requests in as few regions as is simple to find.
+pub(super) fn essential(regions: impl IntoIterator<Item = Region>) -> Vec<Region> {
+    let mut kept: Vec<Region> = Vec::new();
+    for region in BTreeSet::from_iter(regions) {
+        if !region.atoms.is_empty() && !kept.iter().any(|known| known.contains(&region)) {
+            kept.retain(|known| !region.contains(known));
+            kept.push(region);
+        }
+    }
+    kept
+}
