@@ -26,6 +26,7 @@ mod shadow;
 mod tests;
 mod trace;
 mod validation;
+mod versions;
 mod workload;
 
 pub use admit::{Options, admit};
@@ -42,5 +43,6 @@ pub use request::{InvalidReview, Request};
 pub use session::{Container, ContainerType, Edit, Node, Origin, Path, Session};
 pub use set::PolicySet;
 pub use trace::{DropReason, DroppedEdit, Event, Restart, Run, RunResult};
+pub use versions::VersionClash;
 pub use wasmit_api::Phase;
 pub use workload::pod_template_keys;

@@ -78,7 +78,7 @@ impl Policy {
             phases: description.phases.clone(),
             limits: Limits::new(&spec.limits)?,
             matcher: Matcher::new(matching)?,
-            settings: Value::from(&serde_json::Value::Object(spec.settings.clone())),
+            settings: settings_of(spec)?,
             grants: grants.collect::<Result<_, _>>()?,
             expressions: Expressions::default(),
             program,
@@ -100,6 +100,12 @@ impl Policy {
     pub fn reads(&self) -> impl Iterator<Item = &wasmit_api::ReadGrant> {
         self.grants.iter().map(|grant| &grant.spec)
     }
+}
+
+/// Parsed from text, since a value that has its text is handed to a module without being written anew.
+fn settings_of(spec: &WasmPolicySpec) -> Result<Value, SpecError> {
+    let text = serde_json::Value::Object(spec.settings.clone()).to_string();
+    Value::parse(&text).map_err(|error| SpecError::new("/spec/settings", error.to_string()))
 }
 
 fn default_rules(description: &Description) -> Result<Vec<Rule>, SpecError> {

@@ -99,7 +99,7 @@ pub(crate) fn differing_entries<'a>(
     let mut kept = 0;
     for (index, (key, new)) in after.into_iter().flat_map(Map::iter).enumerate() {
         // Keys seldom move, and looking at the same position first saves hashing them.
-        let old = before.and_then(|before| match before.entries().get_index(index) {
+        let old = before.and_then(|before| match before.entries().at(index) {
             Some((old_key, old)) if old_key == key => Some(old),
             _ => before.get(key),
         });

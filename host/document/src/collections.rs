@@ -1,11 +1,9 @@
-//! Maps and lists that are built on first read and copied on first write.
+//! Maps and lists.
 
-use std::sync::{Arc, OnceLock};
-
-use indexmap::IndexMap;
-
+use crate::entries::Entries;
 use crate::expand::Source;
 use crate::identity::ItemId;
+use crate::shared::{Content, Shared};
 use crate::{Text, Value};
 
 /// Keys keep their order, though equality ignores it.
@@ -15,8 +13,6 @@ pub struct Map(Shared<Entries>);
 #[derive(Clone, Default)]
 pub struct List(Shared<Vec<Item>>);
 
-pub(crate) type Entries = IndexMap<Text, Value, foldhash::fast::RandomState>;
-
 #[derive(Clone)]
 pub(crate) struct Item {
     /// Unique in its list, and kept when the item is edited or its index shifts.
@@ -25,6 +21,7 @@ pub(crate) struct Item {
 }
 
 impl Map {
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.entries().get(key)
     }
@@ -39,11 +36,12 @@ impl Map {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.0.content_mut().shift_remove(key)
+        self.0.content_mut().remove(key)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Text, &Value)> + ExactSizeIterator {
-        self.entries().iter()
+        let entries = self.entries();
+        (0..entries.len()).map(|index| entries.at(index).expect("the index is below the length"))
     }
 
     pub fn len(&self) -> usize {
@@ -51,11 +49,11 @@ impl Map {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entries().is_empty()
+        self.len() == 0
     }
 
     pub(crate) fn from_source(source: Source) -> Self {
-        Self(Shared::lazy(source))
+        Self(Shared::parsed(source))
     }
 
     pub(crate) fn entries(&self) -> &Entries {
@@ -100,7 +98,7 @@ impl List {
     }
 
     pub(crate) fn from_source(source: Source) -> Self {
-        Self(Shared::lazy(source))
+        Self(Shared::parsed(source))
     }
 
     pub(crate) fn from_items(items: Vec<Item>) -> Self {
@@ -116,11 +114,19 @@ impl List {
     }
 
     pub(crate) fn position(&self, id: ItemId) -> Option<usize> {
+        self.position_near(id, id.as_index().unwrap_or(0))
+    }
+
+    /// Searches outward from `guess`, so it costs only as much as the item has moved.
+    #[inline]
+    pub(crate) fn position_near(&self, id: ItemId, guess: usize) -> Option<usize> {
         let items = self.items();
-        let unmoved = id
-            .as_index()
-            .filter(|&index| items.get(index).is_some_and(|item| item.id == id));
-        unmoved.or_else(|| items.iter().position(|item| item.id == id))
+        let guess = guess.min(items.len().checked_sub(1)?);
+        let is_at = |index: &usize| items.get(*index).is_some_and(|item| item.id == id);
+        (0..items.len()).find_map(|distance| {
+            let sides = [guess + distance, guess.wrapping_sub(distance)];
+            sides.into_iter().find(is_at)
+        })
     }
 }
 
@@ -142,47 +148,44 @@ fn numbered(values: impl Iterator<Item = Value>) -> Vec<Item> {
 
 impl Value {
     /// Whether both are the very same collection, which proves them equal at no cost.
+    #[inline]
     pub fn is_same_collection(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Map(left), Self::Map(right)) => Arc::ptr_eq(&left.0.0, &right.0.0),
-            (Self::List(left), Self::List(right)) => Arc::ptr_eq(&left.0.0, &right.0.0),
+            (Self::Map(left), Self::Map(right)) => left.0.is(&right.0),
+            (Self::List(left), Self::List(right)) => left.0.is(&right.0),
             _ => false,
         }
     }
 
     /// The compact text of a collection that has not been edited since it was parsed.
-    pub(crate) fn source_text(&self) -> Option<&str> {
+    pub fn source_text(&self) -> Option<&str> {
         match self {
-            Self::Map(map) => map.0.0.source.as_ref()?.compact_text(),
-            Self::List(list) => list.0.0.source.as_ref()?.compact_text(),
+            Self::Map(map) => map.0.source()?.compact_text(),
+            Self::List(list) => list.0.source()?.compact_text(),
             _ => None,
+        }
+    }
+
+    pub(crate) fn release_into(self, pending: &mut Vec<Self>) {
+        match self {
+            Self::Map(map) => map.0.release_into(pending),
+            Self::List(list) => list.0.release_into(pending),
+            _ => {}
         }
     }
 }
 
-#[derive(Clone, Default)]
-struct Shared<C: Content>(Arc<Node<C>>);
-
-/// At least one of the two is there, unless the collection is empty.
-#[derive(Clone, Default)]
-struct Node<C: Content> {
-    source: Option<Source>,
-    content: OnceLock<C>,
-}
-
-trait Content: Clone + Default {
-    fn read(source: &Source) -> Self;
-    fn into_values(self) -> impl Iterator<Item = Value>;
-}
-
 impl Content for Entries {
     fn read(source: &Source) -> Self {
-        // Collecting first sizes the table once, instead of rehashing as it grows.
-        source.entries().collect::<Vec<_>>().into_iter().collect()
+        source.entries().collect()
     }
 
-    fn into_values(self) -> impl Iterator<Item = Value> {
-        IndexMap::into_values(self)
+    fn copy_for_edit(&self) -> Self {
+        self.roomy_copy()
+    }
+
+    fn move_values_into(self, values: &mut Vec<Value>) {
+        Entries::move_values_into(self, values);
     }
 }
 
@@ -191,71 +194,11 @@ impl Content for Vec<Item> {
         numbered(source.items())
     }
 
-    fn into_values(self) -> impl Iterator<Item = Value> {
-        self.into_iter().map(|item| item.value)
-    }
-}
-
-impl<C: Content> Shared<C> {
-    fn lazy(source: Source) -> Self {
-        Self(Arc::new(Node {
-            source: Some(source),
-            content: OnceLock::new(),
-        }))
+    fn copy_for_edit(&self) -> Self {
+        self.clone()
     }
 
-    fn built(content: C) -> Self {
-        Self(Arc::new(Node {
-            source: None,
-            content: content.into(),
-        }))
-    }
-
-    fn content(&self) -> &C {
-        self.0
-            .content
-            .get_or_init(|| self.0.source.as_ref().map(C::read).unwrap_or_default())
-    }
-
-    fn content_mut(&mut self) -> &mut C {
-        // Building before copying lets both versions share their children.
-        self.content();
-        let node = Arc::make_mut(&mut self.0);
-        node.source = None;
-        node.content
-            .get_mut()
-            .expect("the content was built just above")
-    }
-}
-
-impl<C: Content> Node<C> {
-    /// Moves out the children whose drop could go deeper, and drops the others.
-    fn release_into(&mut self, pending: &mut Vec<Value>) {
-        let holds_more = |value: &Value| match value {
-            Value::Map(map) => map.0.0.content.get().is_some(),
-            Value::List(list) => list.0.0.content.get().is_some(),
-            _ => false,
-        };
-        if let Some(content) = self.content.take() {
-            pending.extend(content.into_values().filter(holds_more));
-        }
-    }
-}
-
-impl<C: Content> Drop for Node<C> {
-    fn drop(&mut self) {
-        let mut pending = Vec::new();
-        self.release_into(&mut pending);
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::Map(map) => {
-                    Arc::into_inner(map.0.0).map(|mut node| node.release_into(&mut pending))
-                }
-                Value::List(list) => {
-                    Arc::into_inner(list.0.0).map(|mut node| node.release_into(&mut pending))
-                }
-                _ => None,
-            };
-        }
+    fn move_values_into(self, values: &mut Vec<Value>) {
+        values.extend(self.into_iter().map(|item| item.value));
     }
 }

@@ -1,6 +1,7 @@
 //! To and from serde, for configuration and output. Reviews never pass through here.
 
 use serde::ser::{Error, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use crate::{MAX_FIELD_DEPTH, Value};
 
@@ -22,8 +23,8 @@ impl From<&serde_json::Value> for Value {
     }
 }
 
-/// A number that is no 64-bit integer becomes the nearest float. Serializers recurse, so a value
-/// deeper than [`MAX_FIELD_DEPTH`] is an error; [`Value::to_json`] has neither limit.
+/// For serde_json. Serializers recurse, so what lies deeper than [`MAX_FIELD_DEPTH`] is handed over
+/// as text, and so is a number, which keeps its digits.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Nested {
@@ -41,22 +42,16 @@ struct Nested<'a> {
 
 impl Serialize for Nested<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.depth > MAX_FIELD_DEPTH {
-            return Err(S::Error::custom(format_args!(
-                "values nest more than {MAX_FIELD_DEPTH} deep"
-            )));
-        }
+        let as_text = || RawValue::from_string(self.value.to_json()).map_err(S::Error::custom);
         let nested = |value| Nested {
             value,
             depth: self.depth + 1,
         };
         match self.value {
+            _ if self.depth > MAX_FIELD_DEPTH => as_text()?.serialize(serializer),
             Value::Null => serializer.serialize_unit(),
             Value::Bool(flag) => serializer.serialize_bool(*flag),
-            Value::Number(digits) => digits
-                .parse::<serde_json::Number>()
-                .map_err(S::Error::custom)?
-                .serialize(serializer),
+            Value::Number(_) => as_text()?.serialize(serializer),
             Value::String(text) => serializer.serialize_str(text),
             Value::List(list) => serializer.collect_seq(list.iter().map(nested)),
             Value::Map(map) => {

@@ -77,7 +77,7 @@ fn carry_map(field: &Field, target: Option<&Map>, before: &Map, after: &Map) -> 
     let is_removed = |key: &str| before.get(key).is_some() && after.get(key).is_none();
     let mut is_changed = result.iter().any(|(key, _)| is_removed(key));
     if is_changed {
-        result.entries_mut().retain(|key, _| !is_removed(key));
+        result.entries_mut().retain(|key| !is_removed(key));
     }
     for (key, value) in after.iter() {
         if let Some(new) = carry(

@@ -1,5 +1,7 @@
 //! One run's view of the object: its reads, its edits, and the record of both.
 
+use std::time::Instant;
+
 use crate::adopt::{Newcomers, adopt, is_unchanged};
 use crate::collections::Item;
 use crate::field::Segment;
@@ -14,8 +16,25 @@ pub struct Draft {
     pub(crate) original: Value,
     pub(crate) root: Value,
     pub(crate) footprint: Footprint,
-    /// By the `copy` operations of JSON patches.
+    /// By the `copy` and `move` operations of JSON patches.
     pub(crate) copied_bytes: usize,
+    pub(crate) deadline: Deadline,
+}
+
+/// Ends an edit of many parts, each of which may have to go over a whole collection.
+#[derive(Clone, Copy)]
+pub(crate) struct Deadline(Option<Instant>);
+
+impl Deadline {
+    /// Most edits have too few parts ever to look at the clock.
+    pub fn check(self, parts_done: usize) -> Edited {
+        match self.0 {
+            Some(deadline) if parts_done % 32 == 31 && Instant::now() >= deadline => {
+                Err(EditError::OutOfTime)
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 type Edited<T = ()> = Result<T, EditError>;
@@ -28,7 +47,14 @@ impl Draft {
             root: current,
             footprint: Footprint::default(),
             copied_bytes: 0,
+            deadline: Deadline(None),
         }
+    }
+
+    /// Makes a long merge or JSON patch fail once this time has passed.
+    pub fn until(mut self, deadline: Instant) -> Self {
+        self.deadline = Deadline(Some(deadline));
+        self
     }
 
     pub fn finish(self) -> (Value, Footprint) {
@@ -109,8 +135,7 @@ impl Draft {
             return Err(EditError::RemovesRoot);
         }
         field.remove(&mut self.root);
-        self.footprint.wrote(&field, Intent::Explicit);
-        self.footprint.touched(field, Aspect::Whole);
+        self.footprint.wrote(field, Aspect::Whole, Intent::Explicit);
         Ok(())
     }
 
@@ -124,8 +149,7 @@ impl Draft {
     ) -> Edited {
         self.edit_at(base, steps, None, |draft, list| {
             let item = draft.insert_item(list, index, value)?;
-            draft.footprint.wrote(&item, Intent::Explicit);
-            draft.footprint.touched(item, Aspect::Whole);
+            draft.footprint.wrote(item, Aspect::Whole, Intent::Explicit);
             Ok(())
         })
     }
@@ -162,7 +186,7 @@ impl Draft {
                 continue;
             }
             self.footprint
-                .touched(field.clone(), Aspect::Selection(step.clone()));
+                .touched(field.clone(), Aspect::Selection(Box::new(step.clone())));
             let list = value.and_then(Value::as_list);
             let Some((list, position)) =
                 list.and_then(|list| Some((list, step.position_in(list)?)))
@@ -238,8 +262,7 @@ impl Draft {
     }
 
     pub(crate) fn write(&mut self, field: &Field, value: &Value, intent: Intent) -> Edited {
-        self.footprint.touched(field.clone(), Aspect::Whole);
-        self.footprint.wrote(field, intent);
+        self.footprint.wrote(field.clone(), Aspect::Whole, intent);
         let current = field.get(&self.root);
         let adopted = adopt(field, current.or_else(|| field.get(&self.original)), value);
         if !current.is_some_and(|current| is_unchanged(current, &adopted)) {
@@ -264,7 +287,7 @@ impl Draft {
         };
         if let Some(index) = index {
             // A policy that asks for a position may want it back once the item has been pushed along.
-            let position = Aspect::Selection(Step::Index(index));
+            let position = Aspect::Selection(Box::new(Step::Index(index)));
             self.footprint.touched(list.clone(), position);
         }
         let (index, length) = (index.unwrap_or(items.len()), items.len());
@@ -307,7 +330,7 @@ pub(crate) fn slot<'a>(field: &Field, root: &'a mut Value) -> Edited<&'a mut Val
         *holder = Value::Map(Map::default());
     }
     match holder {
-        Value::Map(map) => Ok(map.entries_mut().entry(key.clone()).or_default()),
+        Value::Map(map) => Ok(map.entries_mut().slot(key)),
         other => Err(EditError::wrong_kind(parent, other, "a map")),
     }
 }

@@ -24,6 +24,8 @@ pub enum EditError {
     RemovesRoot,
     #[error("the edit goes more than {MAX_FIELD_DEPTH} levels deep")]
     TooDeep,
+    #[error("the edit ran out of time")]
+    OutOfTime,
     #[error("{0}")]
     InvalidPatch(&'static str),
     #[error("operation {index} of the JSON patch ({operation}): {cause}")]

@@ -23,18 +23,16 @@ impl Source {
 
     pub fn items(&self) -> impl Iterator<Item = Value> {
         let mut reader = self.reader();
-        std::iter::from_fn(move || reader.has_more().then(|| reader.value()))
+        (0..self.members()).map(move |_| reader.value())
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Text, Value)> {
         let mut reader = self.reader();
-        std::iter::from_fn(move || {
-            reader.has_more().then(|| {
-                let key = reader.string();
-                reader.has_more();
-                (key, reader.value())
-            })
-        })
+        (0..self.members()).map(move |_| (reader.string(), reader.value()))
+    }
+
+    fn members(&self) -> u32 {
+        self.scanned.extents[self.index as usize].members
     }
 
     fn reader(&self) -> Reader<'_> {
@@ -53,7 +51,6 @@ pub(crate) fn root(scanned: &Arc<Scanned>) -> Value {
         position: 0,
         next_collection: 0,
     };
-    reader.has_more();
     reader.value()
 }
 
@@ -64,17 +61,18 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Moves past separators. False at the end of the collection.
-    fn has_more(&mut self) -> bool {
-        loop {
-            match self.scanned.text.as_bytes()[self.position] {
-                b',' | b':' | b' ' | b'\n' | b'\r' | b'\t' => self.position += 1,
-                byte => return !matches!(byte, b'}' | b']'),
-            }
+    #[inline]
+    fn skip_separators(&mut self) {
+        while let b',' | b':' | b' ' | b'\n' | b'\r' | b'\t' =
+            self.scanned.text.as_bytes()[self.position]
+        {
+            self.position += 1;
         }
     }
 
+    #[inline]
     fn value(&mut self) -> Value {
+        self.skip_separators();
         let (start, text) = (self.position, &self.scanned.text);
         let (value, length) = match text.as_bytes()[start] {
             b'"' => return Value::String(self.string()),
@@ -87,7 +85,7 @@ impl Reader<'_> {
                 let is_numeric =
                     |byte: &u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
                 let length = text[start..].bytes().take_while(is_numeric).count();
-                (Value::Number(text.substr(start..start + length)), length)
+                (Value::Number(text[start..start + length].into()), length)
             }
         };
         self.position += length;
@@ -104,7 +102,9 @@ impl Reader<'_> {
         }
     }
 
+    #[inline]
     fn string(&mut self) -> Text {
+        self.skip_separators();
         let (start, text) = (self.position + 1, &self.scanned.text);
         let first_stop = next_special(text.as_bytes(), start);
         let mut end = first_stop;
@@ -113,7 +113,7 @@ impl Reader<'_> {
         }
         self.position = end + 1;
         if end == first_stop {
-            text.substr(start..end)
+            text[start..end].into()
         } else {
             unescape(&text[start..end]).into()
         }

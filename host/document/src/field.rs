@@ -5,8 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use crate::collections::Item;
-use crate::identity::{Identity, ItemId, keys_of};
-use crate::value::present;
+use crate::identity::{ItemId, keys_of};
 use crate::{Text, Value};
 
 /// The longest path. Anything deeper is tracked, merged and patched as part of one value.
@@ -28,14 +27,16 @@ struct Link {
 
 pub(crate) enum Segment {
     Key(Text),
-    Item { id: ItemId, label: Label },
+    Item {
+        id: ItemId,
+        /// Where it was when the field was made, which is where a search for it starts.
+        index: usize,
+        label: Option<Label>,
+    },
 }
 
-/// How an item is shown. It takes no part in equality.
-pub(crate) enum Label {
-    Key(&'static str, Text),
-    Index(usize),
-}
+/// The key and value by which an item is shown. It takes no part in equality.
+pub(crate) struct Label(&'static str, Text);
 
 impl Field {
     pub fn from_keys(keys: &[&str]) -> Self {
@@ -55,13 +56,14 @@ impl Field {
                 .first()
                 .and_then(|&key| match item.value.get(key)? {
                     Value::String(text) | Value::Number(text) => {
-                        Some(Label::Key(key, text.clone()))
+                        Some(Label(key, text.clone()))
                     }
                     _ => None,
                 });
         let segment = Segment::Item {
             id: item.id,
-            label: label.unwrap_or(Label::Index(index)),
+            index,
+            label,
         };
         self.linked(segment, HASHER.hash_one((self.cached_hash(), item.id)))
     }
@@ -128,26 +130,10 @@ impl Field {
         match self.split_last() {
             None => Some(root),
             Some((parent, Segment::Key(key))) => parent.get_mut(root)?.as_map_mut()?.get_mut(key),
-            Some((parent, Segment::Item { id, .. })) => {
+            Some((parent, Segment::Item { id, index, .. })) => {
                 let list = parent.get_mut(root)?.as_list_mut()?;
-                let position = list.position(*id)?;
+                let position = list.position_near(*id, *index)?;
                 Some(&mut list.items_mut()[position].value)
-            }
-        }
-    }
-
-    /// The value here in an unrelated document, such as the old object. Items are found by their
-    /// keys, as they are in `root`.
-    pub fn counterpart<'a>(&self, root: &Value, other: &'a Value) -> Option<&'a Value> {
-        match self.split_last() {
-            None => Some(other),
-            Some((parent, Segment::Key(key))) => present(parent.counterpart(root, other)?.get(key)),
-            Some((list, Segment::Item { .. })) => {
-                let identity = Identity::of(list, self.get(root)?);
-                let candidates = list.counterpart(root, other)?.as_list()?;
-                candidates
-                    .iter()
-                    .find(|candidate| Identity::of(list, candidate) == identity)
             }
         }
     }
@@ -158,9 +144,9 @@ impl Field {
         self.get(root)?;
         match self.split_last()? {
             (parent, Segment::Key(key)) => parent.get_mut(root)?.as_map_mut()?.remove(key),
-            (parent, Segment::Item { id, .. }) => {
+            (parent, Segment::Item { id, index, .. }) => {
                 let list = parent.get_mut(root)?.as_list_mut()?;
-                let position = list.position(*id)?;
+                let position = list.position_near(*id, *index)?;
                 Some(list.items_mut().remove(position).value)
             }
         }
@@ -208,18 +194,17 @@ impl Field {
             }
             Segment::Key(key) => name.push_str(&format!("[{:?}]", key.as_str())),
             Segment::Item {
-                label: Label::Key(key, value),
+                label: Some(Label(key, value)),
                 ..
             } if is_word(value, |byte| matches!(byte, b'.' | b'/' | b':')) => {
                 name.extend(["[", key, "=", value, "]"]);
             }
             Segment::Item {
-                label: Label::Key(key, value),
+                label: Some(Label(key, value)),
                 ..
             } => name.push_str(&format!("[{key}={:?}]", value.as_str())),
             Segment::Item {
-                label: Label::Index(index),
-                ..
+                index, ..
             } => name.push_str(&format!("[{index}]")),
         }
     }
@@ -229,9 +214,9 @@ impl Segment {
     fn get<'a>(&self, parent: &'a Value) -> Option<&'a Value> {
         match self {
             Self::Key(key) => parent.get(key),
-            Self::Item { id, .. } => parent
+            Self::Item { id, index, .. } => parent
                 .as_list()
-                .and_then(|list| list.get(list.position(*id)?)),
+                .and_then(|list| list.get(list.position_near(*id, *index)?)),
         }
     }
 }

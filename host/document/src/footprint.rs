@@ -5,12 +5,12 @@ use foldhash::HashMap;
 use crate::identity::ItemId;
 use crate::{Field, Step, Value};
 
+/// Enough for a few fields in each container of a typical pod.
+const USUAL_PROBES: usize = 24;
+
 #[derive(Default)]
 pub struct Footprint {
     probes: Vec<Probe>,
-    /// The latest write at each field, numbered so that a later write above it wins.
-    intents: HashMap<Field, (usize, Intent)>,
-    writes: usize,
     yielded: Vec<Field>,
 }
 
@@ -24,8 +24,16 @@ pub enum Intent {
 struct Probe {
     field: Field,
     aspect: Aspect,
-    /// False if only an edit depended on it: the policy itself never saw the value.
-    is_read: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// The policy itself saw the value.
+    Read,
+    /// Only the result of an edit depended on it.
+    Touched,
+    Written(Intent),
 }
 
 pub(crate) enum Aspect {
@@ -36,7 +44,7 @@ pub(crate) enum Aspect {
     /// As `Kind`, and which keys or items there are.
     Members,
     /// Which item of a list a step leads to.
-    Selection(Step),
+    Selection(Box<Step>),
 }
 
 impl Footprint {
@@ -54,20 +62,43 @@ impl Footprint {
     pub fn has_read(&self, field: &Field) -> bool {
         self.probes
             .iter()
-            .filter(|probe| probe.is_read)
+            .filter(|probe| probe.role == Role::Read)
             .any(|probe| {
                 probe.field.is_within(field)
                     || (matches!(probe.aspect, Aspect::Whole) && field.is_within(&probe.field))
             })
     }
 
-    /// How a field that the run changed was written.
-    pub fn intent(&self, field: &Field) -> Intent {
-        let latest = field
-            .ancestors()
-            .filter_map(|field| self.intents.get(field))
-            .max_by_key(|(order, _)| order);
-        latest.map_or(Intent::Explicit, |&(_, intent)| intent)
+    /// Tells how a field that the run changed was written: by the latest write at or above it.
+    pub fn intents(&self) -> impl Fn(&Field) -> Intent + use<> {
+        let writes = || {
+            self.probes.iter().filter_map(|probe| match probe.role {
+                Role::Written(intent) => Some((&probe.field, intent)),
+                _ => None,
+            })
+        };
+        let has = |wanted| writes().any(|(_, intent)| intent == wanted);
+        // Most runs write in one way only, and need no table.
+        let (usual, latest): (_, HashMap<_, _>) =
+            match (has(Intent::Default), has(Intent::Explicit)) {
+                (true, true) => {
+                    let numbered = writes()
+                        .enumerate()
+                        .map(|(order, (field, intent))| (field.clone(), (order, intent)));
+                    (Intent::Explicit, numbered.collect())
+                }
+                (true, false) => (Intent::Default, HashMap::default()),
+                (false, _) => (Intent::Explicit, HashMap::default()),
+            };
+        move |field| {
+            let writes = field
+                .ancestors()
+                .take_while(|_| !latest.is_empty())
+                .filter_map(|field| latest.get(field));
+            writes
+                .max_by_key(|(order, _)| order)
+                .map_or(usual, |&(_, intent)| intent)
+        }
     }
 
     /// The fields that a default found set to something else.
@@ -86,27 +117,26 @@ impl Footprint {
     }
 
     pub(crate) fn read(&mut self, field: Field, aspect: Aspect) {
-        self.probes.push(Probe {
-            field,
-            aspect,
-            is_read: true,
-        });
+        self.record(field, aspect, Role::Read);
     }
 
     pub(crate) fn touched(&mut self, field: Field, aspect: Aspect) {
+        self.record(field, aspect, Role::Touched);
+    }
+
+    pub(crate) fn wrote(&mut self, field: Field, aspect: Aspect, intent: Intent) {
+        self.record(field, aspect, Role::Written(intent));
+    }
+
+    fn record(&mut self, field: Field, aspect: Aspect, role: Role) {
+        if self.probes.is_empty() {
+            self.probes.reserve(USUAL_PROBES);
+        }
         self.probes.push(Probe {
             field,
             aspect,
-            is_read: false,
+            role,
         });
-    }
-
-    pub(crate) fn wrote(&mut self, field: &Field, intent: Intent) {
-        // Explicit is what `intent` assumes, so it needs a record only to overrule a default.
-        if intent == Intent::Default || !self.intents.is_empty() {
-            self.writes += 1;
-            self.intents.insert(field.clone(), (self.writes, intent));
-        }
     }
 
     pub(crate) fn yield_default(&mut self, field: &Field, found: &Value, default: &Value) {

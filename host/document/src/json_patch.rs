@@ -1,12 +1,14 @@
 //! Strict RFC 6902, as edits of a draft.
 
 use crate::footprint::Aspect;
-use crate::{Draft, EditError, Field, Intent, MAX_FIELD_DEPTH, Step, Text, Value};
+use crate::{Draft, EditError, Field, Intent, MAX_FIELD_DEPTH, Step, Text, Value, count_values};
 
 type Applied<T = ()> = Result<T, EditError>;
 
 /// Each `copy` can double the object, so a short patch could otherwise make it of any size.
 const MAX_COPIED_BYTES: usize = 8 << 20;
+/// Tiny values take far more memory than their text.
+const MIN_VALUE_BYTES: usize = 32;
 
 impl Draft {
     /// Applies all of the operations or none. Their pointers start at the given location.
@@ -23,6 +25,7 @@ impl Draft {
                 .iter()
                 .enumerate()
                 .try_for_each(|(index, operation)| {
+                    patcher.draft.deadline.check(index)?;
                     patcher.apply(operation).map_err(|cause| {
                         let part = |key| operation.get(key).and_then(Value::as_str).unwrap_or("?");
                         let operation = format!("{} {}", part("op"), part("path"));
@@ -94,7 +97,9 @@ impl Patcher<'_> {
             Some(Value::List(_)) => {
                 let index = (last != "-").then(|| index(last)).transpose()?;
                 let item = self.draft.insert_item(&parent, index, value)?;
-                self.draft.footprint.touched(item, Aspect::Whole);
+                self.draft
+                    .footprint
+                    .wrote(item, Aspect::Whole, Intent::Explicit);
                 Ok(())
             }
             other => Err(EditError::wrong_kind(
@@ -109,19 +114,27 @@ impl Patcher<'_> {
         field
             .remove(&mut self.draft.root)
             .ok_or(EditError::RemovesRoot)?;
-        self.draft.footprint.touched(field, Aspect::Whole);
+        self.draft
+            .footprint
+            .wrote(field, Aspect::Whole, Intent::Explicit);
         Ok(())
     }
 
     fn copy(&mut self, from: &[Text], path: &[Text]) -> Applied {
         let (_, value) = self.read(from)?;
-        self.draft.copied_bytes += value.to_json().len();
+        self.count_copy(&value)?;
+        self.add(path, &value)
+    }
+
+    fn count_copy(&mut self, value: &Value) -> Applied {
+        let json = value.to_json();
+        self.draft.copied_bytes += (count_values(json.as_bytes()) * MIN_VALUE_BYTES).max(json.len());
         if self.draft.copied_bytes > MAX_COPIED_BYTES {
             return Err(EditError::InvalidPatch(
                 "the run has copied more than 8 MiB",
             ));
         }
-        self.add(path, &value)
+        Ok(())
     }
 
     fn move_value(&mut self, from: &[Text], path: &[Text]) -> Applied {
@@ -132,6 +145,7 @@ impl Patcher<'_> {
         if path.starts_with(from) {
             return Err(EditError::InvalidPatch("a value cannot move into itself"));
         }
+        self.count_copy(&value)?;
         self.remove(field)?;
         self.add(path, &value)
     }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::adopt::{Newcomers, adopt, is_unchanged};
 use crate::collections::Item;
-use crate::draft::slot;
+use crate::draft::{Deadline, slot};
 use crate::footprint::Aspect;
 use crate::identity::{Identity, has_exclusive_sources, is_single_value, keys_of};
 use crate::value::present;
@@ -24,6 +24,7 @@ impl Draft {
                 original: &draft.original,
                 footprint: &mut draft.footprint,
                 intent,
+                deadline: draft.deadline,
             };
             if let Some(merged) = merge.value(field, field.get(&draft.root), addition)? {
                 *slot(field, &mut draft.root)? = merged;
@@ -42,6 +43,7 @@ struct Merge<'a> {
     original: &'a Value,
     footprint: &'a mut Footprint,
     intent: Intent,
+    deadline: Deadline,
 }
 
 impl Merge<'_> {
@@ -77,12 +79,13 @@ impl Merge<'_> {
     }
 
     fn whole(&mut self, field: &Field, current: Option<&Value>, addition: &Value) -> Merged {
-        self.footprint.touched(field.clone(), Aspect::Whole);
         if let (Some(found), Intent::Default) = (current, self.intent) {
+            self.footprint.touched(field.clone(), Aspect::Whole);
             self.footprint.yield_default(field, found, addition);
             return Ok(None);
         }
-        self.footprint.wrote(field, self.intent);
+        self.footprint
+            .wrote(field.clone(), Aspect::Whole, self.intent);
         let adopted = adopt(field, current, addition);
         Ok((!current.is_some_and(|current| is_unchanged(current, &adopted))).then_some(adopted))
     }
@@ -104,9 +107,11 @@ impl Merge<'_> {
     }
 
     fn empty_collection(&mut self, field: &Field, is_new: bool) {
-        self.footprint.touched(field.clone(), Aspect::Kind);
         if is_new {
-            self.footprint.wrote(field, self.intent);
+            self.footprint
+                .wrote(field.clone(), Aspect::Kind, self.intent);
+        } else {
+            self.footprint.touched(field.clone(), Aspect::Kind);
         }
     }
 
@@ -123,7 +128,8 @@ impl Merge<'_> {
             .enumerate()
             .map(|(position, item)| (Identity::of(field, item), position))
             .collect();
-        for value in addition.iter() {
+        for (done, value) in addition.iter().enumerate() {
+            self.deadline.check(done)?;
             let identity = Identity::of(field, value);
             let found = positions
                 .get(&identity)
@@ -169,7 +175,8 @@ impl Merge<'_> {
             return self.whole(field, current, addition);
         }
         if current.is_none() {
-            self.footprint.wrote(field, self.intent);
+            self.footprint
+                .wrote(field.clone(), Aspect::Kind, self.intent);
         }
         self.value(field, current, addition)
     }

@@ -2,8 +2,6 @@
 //!
 //! Most of a review is never read (half of a pod is `managedFields`), so nothing is built here.
 
-use arcstr::ArcStr;
-
 /// The API server accepts 10,000 levels, and a review wraps the object in a few more.
 pub const MAX_NESTING: usize = 10_016;
 
@@ -17,7 +15,7 @@ pub struct ParseError {
 
 /// Valid JSON text with the extent of each collection, in the order in which they open.
 pub(crate) struct Scanned {
-    pub text: ArcStr,
+    pub text: Box<str>,
     pub extents: Vec<Extent>,
     /// With no white space, a part of the text can be written out as it is.
     pub is_compact: bool,
@@ -29,6 +27,7 @@ pub(crate) struct Extent {
     pub end: u32,
     /// The index of the first collection that opens after this one has closed.
     pub next: u32,
+    pub members: u32,
 }
 
 pub(crate) fn scan(text: &str) -> Result<Scanned, ParseError> {
@@ -82,7 +81,7 @@ impl Scanner<'_> {
                     let closer = if opener == b'{' { b'}' } else { b']' };
                     self.open(closer)?;
                     if self.token()? != closer {
-                        self.key_if_map(closer)?;
+                        self.begin_member(self.extents.len() as u32 - 1, closer)?;
                         continue;
                     }
                 }
@@ -110,7 +109,7 @@ impl Scanner<'_> {
             let token = self.token()?;
             if token == b',' {
                 self.position += 1;
-                self.key_if_map(closer)?;
+                self.begin_member(index, closer)?;
                 return Ok(true);
             }
             if token != closer {
@@ -139,13 +138,16 @@ impl Scanner<'_> {
             start: self.position as u32,
             end: 0,
             next: 0,
+            members: 0,
         });
         self.position += 1;
         Ok(())
     }
 
-    #[inline]
-    fn key_if_map(&mut self, closer: u8) -> Checked {
+    /// Counts an item, or an entry, whose key it then passes.
+    #[inline(always)]
+    fn begin_member(&mut self, collection: u32, closer: u8) -> Checked {
+        self.extents[collection as usize].members += 1;
         if closer != b'}' {
             return Ok(());
         }
@@ -173,7 +175,7 @@ impl Scanner<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Checked {
         self.position += 1;
         loop {

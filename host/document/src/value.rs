@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::scan::{ParseError, scan};
 use crate::{List, Map, expand};
 
-/// A string that shares the text that it was parsed from.
-pub type Text = arcstr::Substr;
+/// A string that is cheap to clone. Nearly every key is short enough to be held inline.
+pub type Text = smol_str::SmolStr;
 
 /// Cloning costs a reference count. An edit copies only the collections on the way to it.
 #[derive(Clone, Default)]

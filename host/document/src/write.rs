@@ -2,14 +2,19 @@
 
 use std::fmt;
 
-use crate::collections::Item;
+use crate::Value;
 use crate::scan::next_special;
-use crate::{Text, Value};
+use crate::survey::is_unambiguous;
 
 impl Value {
+    /// Every parser reads it as the host does, even where the source text had a key twice.
     pub fn to_json(&self) -> String {
         let mut json = String::new();
         self.write_json(&mut json);
+        if matches!(self, Self::Map(_) | Self::List(_)) && !is_unambiguous(&json) {
+            json.clear();
+            self.write::<false>(&mut json);
+        }
         json
     }
 
@@ -23,61 +28,61 @@ impl Value {
     }
 
     pub(crate) fn write_json(&self, json: &mut String) {
-        let mut open = Vec::new();
-        open.extend(begin(self, json));
-        while let Some(Open { rest, has_begun }) = open.last_mut() {
-            let (next, closer) = match rest {
-                Rest::Items(items) => (items.next().map(|item| (None, &item.value)), ']'),
-                Rest::Entries(entries) => {
-                    (entries.next().map(|(key, value)| (Some(key), value)), '}')
-                }
+        self.write::<true>(json);
+    }
+
+    fn write<const COPIES_SOURCE: bool>(&self, json: &mut String) {
+        // Each open collection, with how many of its members have been written.
+        let mut open: Vec<(&Value, usize)> = Vec::new();
+        open.extend(begin(self, COPIES_SOURCE, json));
+        while let Some((collection, written)) = open.last_mut() {
+            let (next, closer) = match *collection {
+                Self::Map(map) => (
+                    map.entries()
+                        .at(*written)
+                        .map(|(key, value)| (Some(key), value)),
+                    '}',
+                ),
+                list => (
+                    list.as_list()
+                        .and_then(|list| Some((None, list.get(*written)?))),
+                    ']',
+                ),
             };
             let Some((key, value)) = next else {
                 json.push(closer);
                 open.pop();
                 continue;
             };
-            if std::mem::replace(has_begun, true) {
+            if *written > 0 {
                 json.push(',');
             }
+            *written += 1;
             if let Some(key) = key {
                 write_string(key, json);
                 json.push(':');
             }
-            open.extend(begin(value, json));
+            open.extend(begin(value, COPIES_SOURCE, json));
         }
     }
 }
 
-struct Open<'a> {
-    rest: Rest<'a>,
-    has_begun: bool,
-}
-
-enum Rest<'a> {
-    Items(std::slice::Iter<'a, Item>),
-    Entries(indexmap::map::Iter<'a, Text, Value>),
-}
-
-/// Writes a whole value if it can, or else opens it and returns what remains.
-fn begin<'a>(value: &'a Value, json: &mut String) -> Option<Open<'a>> {
-    let (text, rest) = match (value.source_text(), value) {
-        (Some(text), _) => (text, None),
-        (_, Value::Null) => ("null", None),
-        (_, Value::Bool(flag)) => (if *flag { "true" } else { "false" }, None),
-        (_, Value::Number(digits)) => (digits.as_str(), None),
+/// Writes a whole value if it can, or else opens it and returns it.
+fn begin<'a>(value: &'a Value, copies_source: bool, json: &mut String) -> Option<(&'a Value, usize)> {
+    let (text, is_open) = match (value.source_text().filter(|_| copies_source), value) {
+        (Some(text), _) => (text, false),
+        (_, Value::Null) => ("null", false),
+        (_, Value::Bool(flag)) => (if *flag { "true" } else { "false" }, false),
+        (_, Value::Number(digits)) => (digits.as_str(), false),
         (_, Value::String(text)) => {
             write_string(text, json);
             return None;
         }
-        (_, Value::List(list)) => ("[", Some(Rest::Items(list.items().iter()))),
-        (_, Value::Map(map)) => ("{", Some(Rest::Entries(map.entries().iter()))),
+        (_, Value::List(_)) => ("[", true),
+        (_, Value::Map(_)) => ("{", true),
     };
     json.push_str(text);
-    rest.map(|rest| Open {
-        rest,
-        has_begun: false,
-    })
+    is_open.then_some((value, 0))
 }
 
 pub(crate) fn write_string(text: &str, json: &mut String) {

@@ -106,14 +106,14 @@ impl Outranked {
         if self.waiting.is_empty() {
             return;
         }
-        let before = screen.before();
+        let (before, intent) = (screen.before(), footprint.intents());
         let is_awaited = |field: &&Field| {
             self.waiting.contains(&(member, (*field).clone()))
                 && field.get(before).is_none_or(Value::is_null)
         };
         screen.drop_where(DropReason::OutrankedDefault, |change, _| {
             let awaited = change.field.ancestors().find(is_awaited);
-            let awaited = awaited.filter(|_| footprint.intent(&change.field) == Intent::Default);
+            let awaited = awaited.filter(|_| intent(&change.field) == Intent::Default);
             // Once the winner has set the field, the loser may still have something to add inside it.
             awaited
                 .inspect(|&field| footprint.depend_on(field.clone()))

@@ -1,7 +1,7 @@
 //! Rule 7: the parts of an object that a policy may not change in this request.
 
 use wasmit_api::Operation;
-use wasmit_document::{Change, Field, Value};
+use wasmit_document::{Change, Counterparts, Field, Value};
 
 use crate::Request;
 
@@ -17,7 +17,7 @@ pub(super) struct Frozen {
 struct Update {
     immutable: Vec<Field>,
     requested: Value,
-    stored: Value,
+    stored: Counterparts,
 }
 
 impl Frozen {
@@ -31,7 +31,7 @@ impl Frozen {
                     .map(|keys| Field::from_keys(keys))
                     .collect(),
                 requested: requested.clone(),
-                stored: stored.clone(),
+                stored: Counterparts::new(requested.clone(), stored.clone()),
             }),
             _ => None,
         };
@@ -63,7 +63,7 @@ impl Update {
         let Some((field, requested)) = in_request.next() else {
             return false;
         };
-        match field.counterpart(&self.requested, &self.stored) {
+        match self.stored.of(field) {
             None => !requested.is_null() && self.immutable.iter().any(|part| field.is_within(part)),
             Some(stored) => {
                 *field == change.field

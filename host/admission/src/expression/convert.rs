@@ -6,31 +6,29 @@ use cel::common::types::{
     CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelString, CelUInt,
 };
 use cel::common::value::Val;
-use wasmit_document::{MAX_FIELD_DEPTH, Text, Value};
+use wasmit_document::{Text, Value};
 
 use super::needs::Needs;
 
-type Converted<'a> = Result<Box<dyn Val + 'a>, String>;
+pub(super) struct TooDeep;
+
+type Converted<'a> = Result<Box<dyn Val + 'a>, TooDeep>;
 
 /// Converts only the needed parts of a value, and borrows its strings.
-pub(super) fn to_cel<'a>(value: &'a Value, needs: &'a Needs) -> Converted<'a> {
+pub(super) fn to_cel<'a>(value: &'a Value, needs: &'a Needs, levels: usize) -> Converted<'a> {
     match value {
         Value::Map(map) if !needs.is_whole => cel_map(
             needs
                 .parts()
-                .filter_map(|(key, needs)| Some((key, to_cel(map.get(key)?, needs)))),
+                .filter_map(|(key, needs)| Some((key, to_cel(map.get(key)?, needs, levels)))),
         ),
         Value::List(_) if !needs.is_whole => Ok(Box::new(CelList::from(Vec::new()))),
-        _ => whole(value, 0),
+        _ => whole(value, levels),
     }
 }
 
-fn whole(value: &Value, depth: usize) -> Converted<'_> {
-    if depth > MAX_FIELD_DEPTH {
-        return Err(format!(
-            "the expression names a value that nests more than {MAX_FIELD_DEPTH} deep"
-        ));
-    }
+fn whole(value: &Value, levels: usize) -> Converted<'_> {
+    let levels = levels.checked_sub(1).ok_or(TooDeep)?;
     Ok(match value {
         Value::Null => Box::new(CelNull),
         Value::Bool(flag) => Box::new(CelBool::from(*flag)),
@@ -39,17 +37,17 @@ fn whole(value: &Value, depth: usize) -> Converted<'_> {
             (Ok(integer), _) => Box::new(CelInt::from(integer)),
             (_, Ok(large)) => Box::new(CelUInt::from(large)),
             _ => Box::new(CelDouble::from(
-                digits.parse::<f64>().map_err(|error| error.to_string())?,
+                digits.parse::<f64>().expect("JSON's numbers are floats"),
             )),
         },
         Value::List(list) => Box::new(CelList::from(
             list.iter()
-                .map(|item| whole(item, depth + 1))
+                .map(|item| whole(item, levels))
                 .collect::<Result<Vec<_>, _>>()?,
         )),
         Value::Map(map) => cel_map(
             map.iter()
-                .map(|(key, value)| (key, whole(value, depth + 1))),
+                .map(|(key, value)| (key, whole(value, levels))),
         )?,
     })
 }
@@ -57,7 +55,7 @@ fn whole(value: &Value, depth: usize) -> Converted<'_> {
 fn cel_map<'a>(entries: impl Iterator<Item = (&'a Text, Converted<'a>)>) -> Converted<'a> {
     let entries = entries.map(|(key, value)| Ok((CelMapKey::from(key.as_str()), value?)));
     Ok(Box::new(CelMap::from(
-        entries.collect::<Result<HashMap<_, _>, String>>()?,
+        entries.collect::<Result<HashMap<_, _>, _>>()?,
     )))
 }
 

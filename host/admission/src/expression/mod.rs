@@ -8,10 +8,11 @@ mod needs;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
+use std::{panic, thread};
 
 use cel::{Context, Deadline, Env, ExecutionError, RuntimeOptions, extensions};
 use foldhash::HashMap;
-use wasmit_document::{Draft, Field, Map, Value};
+use wasmit_document::{Draft, Field, MAX_FIELD_DEPTH, MAX_NESTING, Map, Value};
 
 use self::needs::Needs;
 use crate::review::Surroundings;
@@ -48,6 +49,8 @@ const MAX_LENGTH: usize = 16 << 10;
 /// Enough to go over a map with 200,000 keys several times, in well under a second.
 const MAX_ITERATIONS: u64 = 1_000_000;
 const MAX_ERROR_CHARS: usize = 200;
+/// The interpreter recurses to copy, compare and drop values. Only what it uses is resident.
+const DEEP_STACK_BYTES: usize = 128 << 20;
 
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut env = Env::stdlib();
@@ -143,6 +146,24 @@ impl Expression {
 
     /// The inner error is the expression's own, such as a missing key.
     pub fn evaluate(&self, scope: &Scope<'_>) -> Result<Result<Value, String>, Failure> {
+        let on_a_large_stack = || {
+            thread::scope(|threads| {
+                let thread = thread::Builder::new().stack_size(DEEP_STACK_BYTES);
+                let spawned = thread.spawn_scoped(threads, || self.evaluate_to(MAX_NESTING, scope));
+                (spawned.ok()?.join()).unwrap_or_else(|panic| panic::resume_unwind(panic))
+            })
+        };
+        (self.evaluate_to(MAX_FIELD_DEPTH, scope))
+            .or_else(on_a_large_stack)
+            .unwrap_or_else(|| Ok(Err("the expression names too deep a value".to_owned())))
+    }
+
+    /// None if it names a value with more levels than this.
+    fn evaluate_to(
+        &self,
+        levels: usize,
+        scope: &Scope<'_>,
+    ) -> Option<Result<Result<Value, String>, Failure>> {
         let request = &scope.surroundings.request;
         let deadline = Deadline::at(scope.deadline);
         let mut context = Context::with_env(Arc::clone(&ENVIRONMENT));
@@ -152,18 +173,27 @@ impl Expression {
                 "object" => Some(scope.object),
                 "oldObject" => request.old_object.as_ref(),
                 "request" => Some(&request.fields),
-                "namespaceObject" => scope.surroundings.namespace()?,
+                "namespaceObject" => match scope.surroundings.namespace() {
+                    Ok(namespace) => namespace,
+                    Err(failure) => return Some(Err(failure)),
+                },
                 other => match scope.variables.and_then(|variables| variables.get(other)) {
                     None => continue,
                     given => given,
                 },
             };
-            match convert::to_cel(value.unwrap_or(&Value::Null), needs) {
-                Ok(converted) => context.add_variable_as_val(name.as_str(), converted),
-                Err(problem) => return Ok(Err(problem)),
-            }
+            let converted = convert::to_cel(value.unwrap_or(&Value::Null), needs, levels).ok()?;
+            context.add_variable_as_val(name.as_str(), converted);
         }
-        Ok(match self.program.execute(&context) {
+        Some(self.execute(&context, request.is_secret()))
+    }
+
+    fn execute(
+        &self,
+        context: &Context<'_, '_>,
+        is_secret: bool,
+    ) -> Result<Result<Value, String>, Failure> {
+        Ok(match self.program.execute(context) {
             Ok(result) => convert::from_cel(&result),
             Err(ExecutionError::Interrupted) => {
                 return Err(Failure::new(
@@ -178,7 +208,7 @@ impl Expression {
                 ));
             }
             // The library's messages quote values.
-            Err(_) if request.is_secret() => {
+            Err(_) if is_secret => {
                 Err("the expression failed (details are hidden for a Secret)".to_owned())
             }
             Err(error) => Err(shortened(&error.to_string(), MAX_ERROR_CHARS)),

@@ -9,6 +9,7 @@ use wasmit_api::{LabelSelector, Match, Operation};
 use wasmit_document::Value;
 use wildmatch::WildMatch;
 
+pub use self::rule::covers;
 pub(crate) use self::selector::check as check_selector;
 pub use self::selector::selects;
 use crate::expression::{Expression, Scope};

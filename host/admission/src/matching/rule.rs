@@ -4,7 +4,8 @@ use wasmit_api::{Operation, Rule, Scope};
 
 use crate::{Request, SpecError};
 
-pub(super) fn covers(rule: &Rule, request: &Request) -> bool {
+/// Whether a rule names the resource and operation of a request.
+pub fn covers(rule: &Rule, request: &Request) -> bool {
     let fits = |listed: &str, actual: &str| listed == "*" || listed == actual;
     let covers_resource = |listed: &String| {
         let (resource, sub_resource) = listed.split_once('/').unwrap_or((listed, ""));

@@ -1,9 +1,15 @@
 //! The `edit` interface.
 
+use std::time::Instant;
+
 use wasmit_document::{Draft, Field, Intent, Step, Value};
 
+use super::budget::memory_for;
 use super::{Path, Place, Session};
-use crate::{Failure, Phase};
+use crate::{Failure, FailureKind, Phase};
+
+/// Less text than this takes at most a few MiB.
+const LARGE_BYTES: usize = 16 << 10;
 
 /// Each text is JSON.
 #[derive(Clone, Copy, Debug)]
@@ -23,24 +29,43 @@ impl Session {
     pub fn edit(&mut self, path: &Path, edit: Edit<'_>) -> Result<Result<(), String>, Failure> {
         let start = self.begin(path.origin, &path.steps)?;
         self.budget.count_edit()?;
-        self.budget.count_input(edit.bytes())?;
-        Ok(match start {
+        for json in edit.texts() {
+            self.budget.count_input(json)?;
+        }
+        let result = match start {
             _ if self.phase() == Phase::Validate => {
                 Err("only mutate may edit the object".to_owned())
             }
-            Place::Object(field) => edit.apply(&mut self.draft, &field, &path.steps),
+            Place::Object(field) => {
+                edit.apply(&mut self.draft, &field, &path.steps, &mut self.last_value)
+            }
             Place::Fixed(_) if self.surroundings.request.object.is_none() => {
                 Err("a DELETE has no object to edit".to_owned())
             }
             Place::Fixed(_) => Err("only the object under review can be edited".to_owned()),
-        })
+        };
+        if result.is_err() && Instant::now() >= self.deadline {
+            return Err(Failure::new(FailureKind::Timeout, "an edit ran out of time"));
+        }
+        Ok(result)
     }
 }
 
-impl Edit<'_> {
-    fn apply(self, draft: &mut Draft, base: &Field, steps: &[Step]) -> Result<(), String> {
-        let parse =
-            |json| Value::parse(json).map_err(|error| format!("the value is not JSON: {error}"));
+impl<'a> Edit<'a> {
+    fn apply(
+        self,
+        draft: &mut Draft,
+        base: &Field,
+        steps: &[Step],
+        last_value: &mut Value,
+    ) -> Result<(), String> {
+        let mut parse = |json| {
+            if last_value.source_text() != Some(json) {
+                *last_value = Value::parse(json)
+                    .map_err(|error| format!("the value is not JSON: {error}"))?;
+            }
+            Ok::<_, String>(last_value.clone())
+        };
         let result = match self {
             Self::Set(json) => draft.set(base, steps, &parse(json)?),
             Self::SetIfUnset(json) => draft.set_if_unset(base, steps, &parse(json)?),
@@ -59,17 +84,24 @@ impl Edit<'_> {
         result.map_err(|error| error.to_string())
     }
 
-    fn bytes(self) -> usize {
-        match self {
-            Self::Remove => 0,
-            Self::Difference { before, after } => before.len() + after.len(),
+    /// About how much of the host's memory it will take, if that is enough to ask for beforehand.
+    pub fn large_memory(self) -> Option<usize> {
+        let is_large = self.texts().any(|json| json.len() > LARGE_BYTES);
+        is_large.then(|| self.texts().map(memory_for).sum())
+    }
+
+    fn texts(self) -> impl Iterator<Item = &'a str> {
+        let texts = match self {
+            Self::Remove => [None, None],
+            Self::Difference { before, after } => [Some(before), Some(after)],
             Self::Set(json)
             | Self::SetIfUnset(json)
             | Self::Insert(_, json)
             | Self::Append(json)
             | Self::Merge(json)
             | Self::MergeIfUnset(json)
-            | Self::JsonPatch(json) => json.len(),
-        }
+            | Self::JsonPatch(json) => [Some(json), None],
+        };
+        texts.into_iter().flatten()
     }
 }

@@ -28,6 +28,8 @@ pub struct Session {
     deadline: Instant,
     draft: Draft,
     places: Vec<Place>,
+    /// Policies often give each container the same value, which is then parsed once.
+    last_value: Value,
     budget: Budget,
     warnings: Vec<String>,
     log: String,
@@ -64,12 +66,14 @@ impl Session {
         object: Value,
         started: Instant,
     ) -> Self {
+        let deadline = surroundings.deadline.min(started + policy.limits.timeout);
         Self {
-            deadline: surroundings.deadline.min(started + policy.limits.timeout),
-            draft: Draft::new(surroundings.object().clone(), object),
+            deadline,
+            draft: Draft::new(surroundings.object().clone(), object).until(deadline),
             surroundings,
             policy,
             places: Vec::new(),
+            last_value: Value::Null,
             budget: Budget::default(),
             warnings: Vec::new(),
             log: String::new(),
@@ -95,6 +99,11 @@ impl Session {
         self.policy.limits.memory
     }
 
+    /// About how many bytes the host holds for this run.
+    pub fn host_memory(&self) -> usize {
+        self.budget.memory(self.tracked())
+    }
+
     pub fn now(&self) -> jiff::Timestamp {
         self.surroundings.now
     }
@@ -114,7 +123,7 @@ impl Session {
 
     /// The step to the first list item that has the fields of a JSON map.
     pub fn item_step(&mut self, json: &str) -> Result<Step, Failure> {
-        self.budget.count_input(json.len())?;
+        self.budget.count_input(json)?;
         match Value::parse(json) {
             Ok(fields @ Value::Map(_)) => Ok(Step::Item(fields)),
             Ok(other) => Err(misuse(format_args!(
@@ -149,8 +158,11 @@ impl Session {
     }
 
     fn count_call(&mut self) -> Result<(), Failure> {
-        self.budget
-            .count_call(self.draft.footprint().size() + self.places.len())
+        self.budget.count_call(self.tracked())
+    }
+
+    fn tracked(&self) -> usize {
+        self.draft.footprint().size() + self.places.len()
     }
 
     fn hand_out(&mut self, place: Place) -> u32 {

@@ -1,9 +1,8 @@
 //! The `read` interface, and CEL, which is a read of the fields that it names.
 
-use arcstr::literal_substr;
 use wasmit_document::{Draft, Field, Step, Text, Value};
 
-use super::{Origin, Path, Place, Session};
+use super::{Origin, Path, Place, Session, budget};
 use crate::expression::Scope;
 use crate::workload::{CUSTOM_CONTAINERS, known_template_keys};
 use crate::{Failure, pod_template_keys};
@@ -33,13 +32,13 @@ pub enum ContainerType {
     Ephemeral,
 }
 
-const SPEC: Text = literal_substr!("spec");
-const NAME: Text = literal_substr!("name");
+const SPEC: Text = Text::new_static("spec");
+const NAME: Text = Text::new_static("name");
 const CONTAINER_LISTS: [(Text, ContainerType); 3] = [
-    (literal_substr!("initContainers"), ContainerType::Init),
-    (literal_substr!("containers"), ContainerType::Regular),
+    (Text::new_static("initContainers"), ContainerType::Init),
+    (Text::new_static("containers"), ContainerType::Regular),
     (
-        literal_substr!("ephemeralContainers"),
+        Text::new_static("ephemeralContainers"),
         ContainerType::Ephemeral,
     ),
 ];
@@ -132,6 +131,7 @@ impl Session {
                     .to_owned(),
             ));
         };
+        budget::check_variables(variables)?;
         let Ok(Value::Map(variables)) = Value::parse(variables) else {
             return Ok(Err("the variables have to be a JSON map".to_owned()));
         };

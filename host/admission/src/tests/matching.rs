@@ -168,10 +168,29 @@ fn the_documented_subset_of_cel_works_and_the_rest_is_refused_at_load() {
         "{'a': 1}.transformMap(key, value, value + 1).all(key, value, value == 2) && !object.?missing.hasValue()",
         "cidr('10.0.0.0/8').containsIP(ip('10.1.2.3')) && base64.encode(b'a') == 'YQ=='",
     ] {
-        assert!(is_matched(condition(expression), &recorded("pod-small-create")), "{expression}");
+        assert!(
+            is_matched(condition(expression), &recorded("pod-small-create")),
+            "{expression}"
+        );
     }
-    for expression in ["quantity('1')", "url('a')", "semver('1')", "format.dns1123Label()", "'a'.find('a')", "'a'.findAll('a')", "[1].isSorted()", "[1].sum()", "[1].min()"] {
-        assert!(mutator("a", |_| ALLOW).matching(condition(expression)).build().is_err(), "{expression}");
+    for expression in [
+        "quantity('1')",
+        "url('a')",
+        "semver('1')",
+        "format.dns1123Label()",
+        "'a'.find('a')",
+        "'a'.findAll('a')",
+        "[1].isSorted()",
+        "[1].sum()",
+        "[1].min()",
+    ] {
+        assert!(
+            mutator("a", |_| ALLOW)
+                .matching(condition(expression))
+                .build()
+                .is_err(),
+            "{expression}"
+        );
     }
 }
 
