@@ -4,19 +4,30 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use wasmit_admission::PolicySet;
+use wasmit_cluster::snapshot::Snapshot;
 use wasmit_harness::{Batch, Client, DEFAULT_NAMESPACE, DEFAULT_USER, Manifests, read_objects};
 use wasmit_modules::{Loader, LoaderOptions};
 
-use crate::registries;
+use crate::{kubeconfig, registries, terminal};
 
 /// A pool of instances takes time to set up, which only a run of many objects earns back.
 const POOL_THRESHOLD: usize = 50;
 
 #[derive(clap::Args)]
+#[command(mut_group("kubeconfig-options", |group| group.requires("cluster")))]
 pub struct Setting {
     /// A file or folder of WasmPolicy and WasmPolicyException manifests; repeatable
-    #[arg(short, long = "policies", value_name = "PATH", required = true)]
+    #[arg(short, long = "policies", value_name = "PATH")]
+    #[arg(required_unless_present = "cluster")]
     policies: Vec<PathBuf>,
+
+    /// Take policies, exceptions and context from a cluster. Files add to them, or replace by name
+    #[arg(long)]
+    cluster: bool,
+
+    #[command(flatten)]
+    kubeconfig: kubeconfig::Args,
 
     /// A file or folder of Namespaces, CRDs and objects that policies read; repeatable
     #[arg(long, value_name = "PATH")]
@@ -68,11 +79,17 @@ impl Setting {
             ..Default::default()
         };
         let loader = self.registries.loader(options)?;
-        let policies = loader.load_paths(&self.policies).await?.set;
-        ensure!(
-            !policies.policies().is_empty(),
-            "--policies holds no WasmPolicy"
-        );
+        let (policies, context) = if self.cluster {
+            let mut snapshot = Snapshot::new(self.kubeconfig.connect().await?).await?;
+            let policies = policies(&loader, &self.policies, Some(&mut snapshot)).await?;
+            let context = snapshot.context(&policies, &[]).await?;
+            snapshot.notes.iter().try_for_each(terminal::warn)?;
+            snapshot.gaps.iter().try_for_each(terminal::warn)?;
+            (policies, context)
+        } else {
+            let policies = policies(&loader, &self.policies, None).await?;
+            (policies, Default::default())
+        };
         let client = Client {
             namespace: self.namespace.clone(),
             user: self.user.clone(),
@@ -81,12 +98,28 @@ impl Setting {
         Batch::new(
             Arc::new(policies),
             manifests,
-            Default::default(),
+            context,
             read_objects(&self.context)?,
             client,
         )
         .await
     }
+}
+
+/// The policies in files, on top of those in force in a cluster.
+pub async fn policies(
+    loader: &Loader,
+    paths: &[PathBuf],
+    cluster: Option<&mut Snapshot>,
+) -> Result<PolicySet> {
+    let mut set = loader.load_paths(paths).await?.set;
+    let mut absence = "--policies holds no WasmPolicy";
+    if let Some(cluster) = cluster {
+        set = cluster.policies(loader, set).await?;
+        absence = "the cluster has no policy in force; see `kubectl get wasmpolicies`";
+    }
+    ensure!(!set.policies().is_empty(), absence);
+    Ok(set)
 }
 
 impl Input {

@@ -1,6 +1,7 @@
 //! Prometheus metrics. Every label is a fixed word or the name of something loaded, so no request
 //! can add a series. What an ordinary review touches is resolved in advance.
 
+mod audit;
 mod policy;
 
 use std::time::Duration;
@@ -13,6 +14,8 @@ use prometheus::{
 };
 use wasmit_admission::{Outcome, Phase};
 
+use self::audit::AuditMetrics;
+pub use self::audit::AuditResult;
 pub(crate) use self::policy::SetMetrics;
 
 const VALID: &str = "metric names are fixed, valid and distinct";
@@ -29,6 +32,7 @@ pub(crate) struct Metrics {
     reviews: [[IntCounter; 3]; 2],
     durations: [Histogram; 2],
     connections: IntGauge,
+    audit: AuditMetrics,
     pub refusals: IntCounterVec,
     pub connections_shed: IntCounter,
     pub handshake_failures: IntCounter,
@@ -99,6 +103,7 @@ impl Metrics {
                 ),
                 &["source"],
             )),
+            audit: AuditMetrics::new(&mut all),
             collectors: all.0,
         }
     }
