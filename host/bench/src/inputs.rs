@@ -37,15 +37,9 @@ impl Policies {
     }
 
     pub fn with(self, name: &str, spec: Value) -> Result<Self> {
-        let manifest = json!({
-            "apiVersion": "wasmit.dev/v1alpha1",
-            "kind": "WasmPolicy",
-            "metadata": {"name": name},
-            "spec": spec,
-        });
         fs::write(
             self.0.path().join(format!("{name}.json")),
-            manifest.to_string(),
+            manifest(name, spec),
         )?;
         Ok(self)
     }
@@ -63,6 +57,16 @@ impl Policies {
     pub fn arguments(&self) -> [PathBuf; 2] {
         ["-p".into(), self.0.path().into()]
     }
+}
+
+pub fn manifest(name: &str, spec: Value) -> String {
+    let manifest = json!({
+        "apiVersion": "wasmit.dev/v1alpha1",
+        "kind": "WasmPolicy",
+        "metadata": {"name": name},
+        "spec": spec,
+    });
+    manifest.to_string()
 }
 
 /// The `rules` of a match on creating one resource.

@@ -2,9 +2,11 @@
 //! stops by itself. It reads `/proc`, so it needs Linux.
 
 mod contender;
+mod flood;
 mod inputs;
 mod load;
 mod sections;
+mod soak;
 mod table;
 mod usage;
 
@@ -27,12 +29,21 @@ struct Args {
 
     #[command(flatten)]
     settings: Settings,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Check millions of replies while policies and certificates change
+    Soak(soak::Args),
 }
 
 #[derive(clap::Args)]
 struct Settings {
     /// The binary to measure
-    #[arg(long, value_name = "PATH", default_value_os_t = binary_beside_this_one())]
+    #[arg(long, global = true, value_name = "PATH", default_value_os_t = binary_beside_this_one())]
     wasmit: PathBuf,
 
     /// How often each contender takes its turn; a figure is the median of its rounds
@@ -50,6 +61,10 @@ struct Settings {
     /// How many manifests the `stream` section runs through
     #[arg(long, value_delimiter = ',', default_value = "10000,100000")]
     manifests: Vec<usize>,
+
+    /// How many pods the `audit` section's cluster grows to
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
+    pods: Vec<usize>,
 }
 
 /// One thread, so that the load leaves the other cores to the server.
@@ -58,9 +73,13 @@ async fn main() -> Result<()> {
     let Args {
         sections,
         mut settings,
+        command,
     } = Args::parse();
     settings.wasmit = (settings.wasmit.canonicalize())
         .with_context(|| format!("cannot find {}", settings.wasmit.display()))?;
+    if let Some(Command::Soak(args)) = command {
+        return soak::run(&args, &settings).await;
+    }
     println!("# Benchmark\n\n{}", method(&settings)?);
     for section in &SECTIONS {
         if sections.is_empty() || sections.iter().any(|name| name == section.name) {

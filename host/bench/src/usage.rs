@@ -1,8 +1,24 @@
 //! What a process has used, from `/proc`.
 
 use std::fs;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+
+const MEMORY_SAMPLING_PERIOD: Duration = Duration::from_millis(5);
+
+/// Runs a command to its end, and gives its seconds and its peak memory in MiB.
+pub fn of_command(command: &mut Command) -> Result<(f64, f64)> {
+    let (start, mut peak) = (Instant::now(), 0.0);
+    let mut child = command.stderr(Stdio::null()).spawn()?;
+    while let Ok(so_far) = peak_resident_mib(child.id()) {
+        peak = so_far;
+        std::thread::sleep(MEMORY_SAMPLING_PERIOD);
+    }
+    ensure!(child.wait()?.success(), "{command:?} failed");
+    Ok((start.elapsed().as_secs_f64(), peak))
+}
 
 /// User and system time of all threads.
 pub fn cpu_seconds(process: u32) -> Result<f64> {
@@ -21,6 +37,10 @@ pub fn resident_mib(process: u32) -> Result<f64> {
 
 pub fn peak_resident_mib(process: u32) -> Result<f64> {
     mib(process, "VmHWM")
+}
+
+pub fn descriptors(process: u32) -> Result<usize> {
+    Ok(fs::read_dir(format!("/proc/{process}/fd"))?.count())
 }
 
 fn mib(process: u32, name: &str) -> Result<f64> {

@@ -46,7 +46,9 @@ impl Identity {
     }
 
     pub(crate) fn chain(&self) -> Vec<CertificateDer<'static>> {
-        vec![CertificateDer::from_pem_slice(self.certificate.as_bytes()).expect("a certificate")]
+        CertificateDer::pem_slice_iter(self.certificate.as_bytes())
+            .map(|certificate| certificate.expect("a certificate"))
+            .collect()
     }
 
     pub(crate) fn private_key(&self) -> PrivateKeyDer<'static> {

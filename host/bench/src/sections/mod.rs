@@ -1,9 +1,13 @@
 //! What is measured. A section is a function that gives a table.
 
 mod api_server;
+mod audit;
 mod builtins;
 mod chain;
 mod command_line;
+mod languages;
+mod overload;
+mod rollout;
 mod standard_set;
 
 use anyhow::Result;
@@ -19,7 +23,7 @@ pub struct Section {
     pub run: for<'a> fn(&'a Settings) -> LocalBoxFuture<'a, Result<Table>>,
 }
 
-pub const SECTIONS: [Section; 9] = [
+pub const SECTIONS: [Section; 14] = [
     Section {
         name: "opa",
         title: "The standard set's six mutators, beside OPA",
@@ -46,6 +50,21 @@ pub const SECTIONS: [Section; 9] = [
         run: |settings| builtins::each(settings).boxed_local(),
     },
     Section {
+        name: "stuck",
+        title: "The typical pod, while another namespace's policy spins",
+        run: |settings| overload::beside_a_stuck_policy(settings).boxed_local(),
+    },
+    Section {
+        name: "overload",
+        title: "Twice the load that it can serve, with a budget of 256 MiB",
+        run: |settings| overload::at_twice_capacity(settings).boxed_local(),
+    },
+    Section {
+        name: "languages",
+        title: "A container default in each language, on the typical pod",
+        run: |settings| languages::each(settings).boxed_local(),
+    },
+    Section {
         name: "start",
         title: "From start to ready, with a warm cache",
         run: |settings| standard_set::start_to_ready(settings).boxed_local(),
@@ -64,5 +83,15 @@ pub const SECTIONS: [Section; 9] = [
         name: "apiserver",
         title: "Creating the typical pod through a real API server, as a dry run",
         run: |settings| api_server::added_time(settings).boxed_local(),
+    },
+    Section {
+        name: "audit",
+        title: "Auditing typical pods with the standard set, in a real API server",
+        run: |settings| audit::as_pods_grow(settings).boxed_local(),
+    },
+    Section {
+        name: "rollout",
+        title: "A changed setting, in a cluster with two replicas",
+        run: |settings| rollout::changed_setting(settings).boxed_local(),
     },
 ];
