@@ -1,13 +1,15 @@
 //! Receiving a review within its size limit, its deadline and the memory that all reviews share.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::body::{Body as _, Incoming};
+use wasmit_admission::Request;
+use wasmit_document::count_values;
 
+use crate::budget::{ReviewBudget, Share};
 use crate::refusal::Refusal;
 
 /// The API server's 3 MiB request and 1.5 MiB old object can grow sixfold through JSON escapes.
@@ -19,69 +21,61 @@ const SMALL_REVIEW_BYTES: usize = 256 << 10;
 /// What is kept of a refused review: the API server puts the uid first.
 const KEPT_BYTES: usize = 4 << 10;
 
-/// A review is in memory as it was received, as the document's text, and as what policies read.
-const COPIES: usize = 3;
-
-/// How many bytes of reviews may be in the server at once.
-#[derive(Clone)]
-pub(crate) struct BodyBudget {
-    used: Arc<AtomicUsize>,
-    limit: usize,
-}
-
-impl BodyBudget {
-    pub fn new(memory: usize) -> Self {
-        Self {
-            used: Arc::default(),
-            limit: memory / COPIES,
-        }
-    }
-
-    /// Large reviews leave an eighth free, so that they never crowd out small ones. A review is
-    /// refused as soon as its rest would not fit, so that of several the furthest along gets through.
-    fn take(&self, bytes: usize, remaining: usize, is_small: bool) -> bool {
-        let limit = if is_small {
-            self.limit
-        } else {
-            self.limit - self.limit / 8
-        };
-        let add = |used: usize| Some(used + bytes).filter(|used| *used + remaining <= limit);
-        self.used
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
-            .is_ok()
-    }
-
-    fn give_back(&self, bytes: usize) {
-        self.used.fetch_sub(bytes, Ordering::Relaxed);
-    }
-}
+/// About what a value takes once a policy has read it and CEL has converted it.
+const VALUE_BYTES: usize = 128;
 
 /// A review's bytes. They are charged as they arrive, so announcing a size reserves nothing.
 pub(crate) struct Body {
     /// The usual review arrives in one piece, which stays where hyper read it.
     whole: Option<Bytes>,
     pieces: Vec<u8>,
-    charged: usize,
-    budget: BodyBudget,
+    length: usize,
+    share: Share,
 }
 
 impl Body {
-    pub fn new(budget: &BodyBudget) -> Self {
+    pub fn new(budget: &Arc<ReviewBudget>) -> Self {
         Self {
             whole: None,
             pieces: Vec::new(),
-            charged: 0,
-            budget: budget.clone(),
+            length: 0,
+            share: Share::of(budget),
         }
     }
 
-    /// The review, or after a refusal its start.
+    /// The review, or only its start once it has been refused or a large one has been parsed.
     pub fn bytes(&self) -> &[u8] {
         self.whole.as_deref().unwrap_or(&self.pieces)
     }
 
     pub fn is_small(&self) -> bool {
-        self.charged <= SMALL_REVIEW_BYTES
+        self.length <= SMALL_REVIEW_BYTES
+    }
+
+    /// Enough to answer it by.
+    pub fn start(&self) -> Vec<u8> {
+        self.bytes().iter().take(KEPT_BYTES).copied().collect()
+    }
+
+    /// A large review first pays for its values, and then makes room for them by giving up its text.
+    pub fn parse(&mut self) -> Result<Request, Refusal> {
+        if self.is_small() {
+            return parse(self.bytes());
+        }
+        self.charge_values()?;
+        let request = parse(self.bytes());
+        self.pieces = self.start();
+        request
+    }
+
+    /// Most reviews are answered without a pause, so each thread holds just one. Only a review that
+    /// pauses is worth the time that it takes to count its values.
+    pub fn prepare_to_wait(&mut self) -> Result<(), Refusal> {
+        self.share.start_waiting()?;
+        if self.is_small() {
+            self.charge_values()?;
+        }
+        Ok(())
     }
 
     pub async fn receive(&mut self, incoming: Incoming, deadline: Instant) -> Result<(), Refusal> {
@@ -102,8 +96,15 @@ impl Body {
             if self.pieces.is_empty() && incoming.is_end_stream() {
                 self.whole = Some(piece);
             } else {
-                self.pieces
-                    .reserve(piece.len() + remaining.min(SMALL_REVIEW_BYTES));
+                // Growing in steps would leave as much again behind in the allocator.
+                let ahead = if self.is_small() {
+                    remaining.min(SMALL_REVIEW_BYTES)
+                } else {
+                    remaining
+                };
+                if self.pieces.capacity() < self.length {
+                    self.pieces.reserve(piece.len() + ahead);
+                }
                 self.pieces.extend_from_slice(&piece);
             }
             if incoming.is_end_stream() {
@@ -114,18 +115,18 @@ impl Body {
     }
 
     fn charge(&mut self, bytes: usize, remaining: usize) -> Result<(), Refusal> {
-        let size = (self.charged + bytes).saturating_add(remaining);
+        let size = (self.length + bytes).saturating_add(remaining);
         if size > MAX_REVIEW_BYTES {
             return Err(Refusal::TooLarge);
         }
-        if !self
-            .budget
-            .take(bytes, remaining, size <= SMALL_REVIEW_BYTES)
-        {
-            return Err(Refusal::Overloaded);
-        }
-        self.charged += bytes;
+        let is_small = size <= SMALL_REVIEW_BYTES;
+        (self.share).grow(memory_for(bytes), memory_for(remaining), is_small)?;
+        self.length += bytes;
         Ok(())
+    }
+
+    fn charge_values(&mut self) -> Result<(), Refusal> {
+        (self.share).grow(count_values(self.bytes()) * VALUE_BYTES, 0, false)
     }
 
     fn keep_only_start(&mut self, piece: &[u8]) {
@@ -136,14 +137,20 @@ impl Body {
             .take(KEPT_BYTES)
             .copied()
             .collect();
-        self.budget.give_back(std::mem::take(&mut self.charged));
+        self.share.release();
     }
 }
 
-impl Drop for Body {
-    fn drop(&mut self) {
-        self.budget.give_back(self.charged);
-    }
+/// A review is in memory twice: first as it was received and as the document's text, and then as
+/// that text and as what policies read. The rest is for the copy that a guest is being handed.
+fn memory_for(text_bytes: usize) -> usize {
+    text_bytes * 5 / 2
+}
+
+fn parse(review: &[u8]) -> Result<Request, Refusal> {
+    let review = str::from_utf8(review)
+        .map_err(|error| Refusal::Unreadable(format!("the review is not UTF-8: {error}")))?;
+    Request::parse_review(review).map_err(|error| Refusal::Unreadable(error.to_string()))
 }
 
 async fn next_piece(incoming: &mut Incoming) -> Result<Option<Bytes>, Refusal> {

@@ -5,6 +5,7 @@
 //! TLS and HTTP, `body` reads it, `webhook` calls the core, and `metrics` and `log` record it.
 
 mod body;
+mod budget;
 mod connection;
 mod health;
 mod large;
@@ -22,6 +23,7 @@ mod worker;
 
 pub use local_certificate::local_certificate;
 pub use memory::MemoryBudget;
+pub use metrics::AuditResult;
 pub use server::{BindError, Config, Server};
 pub use state::State;
 pub use tls::{Tls, TlsError, TlsFiles};

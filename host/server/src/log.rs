@@ -9,6 +9,8 @@ use wasmit_admission::{Event, Outcome, Phase, Request, RunResult, printable};
 use crate::metrics::ReviewOutcome;
 
 const SHOWN_CHARS: usize = 2000;
+/// A pod with thousands of containers could otherwise write a line for each.
+const SHOWN_CONFLICTS: usize = 32;
 
 /// Logs an event with the fields that identify the review. They are built only if it is logged.
 macro_rules! about {
@@ -55,7 +57,7 @@ pub(crate) fn review(phase: Phase, request: &Request, outcome: &Outcome, duratio
             );
         }
     }
-    for conflict in &outcome.conflicts {
+    for conflict in outcome.conflicts.iter().take(SHOWN_CONFLICTS) {
         about!(
             info,
             phase,
@@ -130,7 +132,7 @@ fn shadows(phase: Phase, request: &Request, outcome: &Outcome) {
                 "would change"
             );
         }
-        for conflict in &shadow.conflicts {
+        for conflict in shadow.conflicts.iter().take(SHOWN_CONFLICTS) {
             about!(
                 info,
                 phase,

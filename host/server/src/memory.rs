@@ -20,16 +20,20 @@ impl MemoryBudget {
 
     /// The container's limit.
     pub fn from_cgroup() -> Self {
-        let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        Self::container_limit().map_or(Self::UNCONFINED, |bytes| Self { bytes })
+    }
+
+    /// Past this the kernel kills the process, whatever the budget is.
+    pub fn container_limit() -> Option<usize> {
+        let membership = fs::read_to_string("/proc/self/cgroup").ok()?;
         cgroup_limit(Path::new("/sys/fs/cgroup"), &membership)
-            .map_or(Self::UNCONFINED, |bytes| Self { bytes })
     }
 
     pub fn for_guests(self) -> usize {
         self.bytes / 8 * 3
     }
 
-    pub(crate) fn for_bodies(self) -> usize {
+    pub(crate) fn for_reviews(self) -> usize {
         self.bytes / 8 * 3
     }
 

@@ -20,6 +20,8 @@ pub(crate) enum Refusal {
     Unreadable(String),
     #[error("the review did not arrive in time")]
     Timeout,
+    #[error("the review is too large to evaluate in the time that it has")]
+    Overdue,
     #[error("there is no room for the review in the memory budget; try again")]
     Overloaded,
     #[error("the policies are not loaded yet; try again")]
@@ -35,6 +37,7 @@ impl Refusal {
             Self::TooLarge => ("too_large", StatusCode::PAYLOAD_TOO_LARGE),
             Self::Unreadable(_) => ("unreadable", StatusCode::BAD_REQUEST),
             Self::Timeout => ("timeout", StatusCode::REQUEST_TIMEOUT),
+            Self::Overdue => ("timeout", StatusCode::GATEWAY_TIMEOUT),
             Self::Overloaded => ("overloaded", StatusCode::TOO_MANY_REQUESTS),
             Self::NotReady => ("not_ready", StatusCode::SERVICE_UNAVAILABLE),
             Self::Panic => ("panic", StatusCode::INTERNAL_SERVER_ERROR),

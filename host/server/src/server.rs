@@ -10,7 +10,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
-use crate::body::BodyBudget;
+use crate::budget::ReviewBudget;
 use crate::large::LargeReviews;
 use crate::webhook::Webhook;
 use crate::worker::Workers;
@@ -75,7 +75,7 @@ impl Server {
         } = self;
         let webhook = Webhook {
             state: state.clone(),
-            bodies: BodyBudget::new(config.memory.for_bodies()),
+            budget: Arc::new(ReviewBudget::new(config.memory)),
             large: LargeReviews::start(config.threads)?,
             annotate: config.annotate,
         };

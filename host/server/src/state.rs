@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::{ArcSwap, ArcSwapOption};
+use tracing::warn;
 use wasmit_admission::{Context, NoContext, PolicySet};
 
 use crate::Tls;
@@ -40,6 +41,9 @@ impl Default for State {
 impl State {
     /// Policies that keep their name keep their metrics; the series of the others go.
     pub fn set_policies(&self, set: PolicySet) {
+        for clash in set.version_clashes() {
+            warn!("{clash}");
+        }
         let previous = self.policies.load();
         let metrics = SetMetrics::new(&set, previous.as_ref().map(|previous| &previous.metrics));
         self.policies
@@ -48,6 +52,13 @@ impl State {
 
     pub fn set_context(&self, context: Arc<dyn Context>) {
         self.context.store(Arc::new(context));
+    }
+
+    /// What a review would be judged by now. None before the first policies are set.
+    pub fn in_force(&self) -> Option<(PolicySet, Arc<dyn Context>)> {
+        let set = &self.policies.load_full()?.set;
+        let set = PolicySet::new(set.policies().to_vec(), set.exceptions().to_vec());
+        Some((set, Arc::clone(&**self.context.load())))
     }
 
     /// Applies to new connections. Open ones carry on.

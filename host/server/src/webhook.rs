@@ -1,18 +1,22 @@
 //! From an HTTP request to the reply to its review.
 
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use futures::FutureExt;
+use futures::{FutureExt, poll};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
 use hyper::{Method, StatusCode};
-use wasmit_admission::{Options, Phase, Request, admit, reply};
+use tokio::time::timeout_at;
+use wasmit_admission::{Options, Phase, admit, reply};
 
-use crate::body::{Body, BodyBudget};
+use crate::body::Body;
+use crate::budget::ReviewBudget;
 use crate::connection::{Activity, Stage};
 use crate::large::LargeReviews;
 use crate::refusal::Refusal;
@@ -30,9 +34,13 @@ const TIMEOUT_MARGIN: Duration = Duration::from_millis(1250);
 /// For `?timeout=1s`, where the margin would leave nothing.
 const MIN_BUDGET: Duration = Duration::from_millis(250);
 
+/// Policies stop at the deadline, but the host's own work on a large review does not. It gets this
+/// much of the margin.
+const GRACE: Duration = Duration::from_millis(150);
+
 pub(crate) struct Webhook {
     pub state: Arc<State>,
-    pub bodies: BodyBudget,
+    pub budget: Arc<ReviewBudget>,
     pub large: LargeReviews,
     pub annotate: bool,
 }
@@ -78,37 +86,33 @@ impl Webhook {
             annotate: self.annotate,
         };
 
-        let mut body = Body::new(&self.bodies);
+        let mut body = Body::new(&self.budget);
         if let Err(refusal) = body.receive(request.into_body(), deadline).await {
             return refusal.respond(body.bytes(), &self.state.metrics);
         }
         activity.enter(Stage::Evaluating);
         if body.is_small() {
-            return call.answer(&self.state, &body).await;
+            return call.answer(&self.state, &mut body).await;
         }
-        let state = self.state.clone();
-        self.large
-            .run(async move { call.answer(&state, &body).await })
-            .await
+        let (state, start) = (self.state.clone(), body.start());
+        let answering = (self.large).run(async move { call.answer(&state, &mut body).await });
+        (timeout_at((deadline + GRACE).into(), answering).await)
+            .unwrap_or_else(|_| Refusal::Overdue.respond(&start, &self.state.metrics))
     }
 }
 
 impl Call {
-    async fn answer(self, state: &State, body: &Body) -> Response {
-        let evaluation = AssertUnwindSafe(self.evaluate(state, body.bytes())).catch_unwind();
+    async fn answer(self, state: &State, body: &mut Body) -> Response {
+        let evaluation = AssertUnwindSafe(self.evaluate(state, body)).catch_unwind();
         match evaluation.await.unwrap_or(Err(Refusal::Panic)) {
             Ok(reply) => json(reply),
             Err(refusal) => refusal.respond(body.bytes(), &state.metrics),
         }
     }
 
-    async fn evaluate(self, state: &State, review: &[u8]) -> Result<String, Refusal> {
+    async fn evaluate(self, state: &State, body: &mut Body) -> Result<String, Refusal> {
         let policies = state.policies.load_full().ok_or(Refusal::NotReady)?;
-        let review = str::from_utf8(review)
-            .map_err(|error| Refusal::Unreadable(format!("the review is not UTF-8: {error}")))?;
-        let request = Request::parse_review(review)
-            .map_err(|error| Refusal::Unreadable(error.to_string()))?;
-        let request = Arc::new(request);
+        let request = Arc::new(body.parse()?);
         let options = Options {
             context: Arc::clone(&**state.context.load()),
             deadline: self.deadline,
@@ -116,7 +120,14 @@ impl Call {
             explain: false,
             annotate: self.annotate,
         };
-        let outcome = admit(&policies.set, self.phase, &request, &options).await;
+        let mut admitting = pin!(admit(&policies.set, self.phase, &request, &options));
+        let outcome = match poll!(&mut admitting) {
+            Poll::Ready(outcome) => outcome,
+            Poll::Pending => {
+                body.prepare_to_wait()?;
+                admitting.await
+            }
+        };
         let reply = reply(&request, &outcome);
 
         let duration = self.started.elapsed();

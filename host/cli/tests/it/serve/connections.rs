@@ -62,7 +62,7 @@ async fn connections_that_are_held_open_keep_nobody_out() {
 
 #[tokio::test]
 async fn large_reviews_past_the_memory_budget_are_denied_while_small_ones_are_served() {
-    // This budget leaves large reviews 7 MiB.
+    // This budget leaves large reviews a little over 8 MiB.
     let server = serve(&Project::new(&[]), &["--memory-budget=64Mi"]).await;
     let post = async |bytes| {
         let (review, text) = pod_of_size(bytes);
@@ -84,7 +84,7 @@ async fn large_reviews_past_the_memory_budget_are_denied_while_small_ones_are_se
             .unwrap();
         begin_review(&mut stream, "/mutate?timeout=30s", &pod_of_size(6 << 20).1).await;
         held.push(stream);
-        post(2 << 20).await.response["status"]["code"] == 429
+        post(3 << 20).await.response["status"]["code"] == 429
     })
     .await;
     assert!(post(100 << 10).await.is_allowed());

@@ -7,6 +7,7 @@ mod guests;
 mod observability;
 mod reloading;
 mod reviews;
+mod sizes;
 mod starting;
 
 use std::fs;

@@ -138,7 +138,7 @@ async fn what_is_no_review_gets_an_http_error() {
 #[tokio::test]
 async fn a_review_is_evaluated_up_to_32_mib_and_denied_above() {
     let project = project(&[labeller("team", "a", json!({}))]);
-    let server = serve(&project, &["--memory-budget=512Mi"]).await;
+    let server = serve(&project, &["--memory-budget=256Mi"]).await;
     let mut client = server.connect().await;
     let fitting = (32 << 20) - pod_of_size(0).1.len();
 
