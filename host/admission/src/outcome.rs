@@ -71,7 +71,7 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Denial {
     pub policy: Name,
     pub message: String,
@@ -96,7 +96,7 @@ impl fmt::Display for Denial {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Warning {
     pub policy: Name,
     pub message: String,
@@ -120,7 +120,7 @@ pub struct FieldChange {
 }
 
 /// A field that two policies both insist on. The loser's edit was dropped.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Conflict {
     pub field: Field,
     pub winner: Name,
@@ -131,7 +131,7 @@ pub struct Conflict {
     pub decided_by: Decider,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Decider {
     Priority,
     /// At equal priority, the loser wrote the field without reading it and the winner read it.

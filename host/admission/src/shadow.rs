@@ -1,8 +1,11 @@
 //! Rule 8: what `warn` and `audit` policies would do is the difference that enforcing them makes.
 
+use std::hash::Hash;
+
+use foldhash::HashSet;
 use wasmit_api::Mode;
 
-use crate::{FieldChange, Outcome, Request, Shadow, Warning};
+use crate::{Conflict, FieldChange, Outcome, Request, Shadow, Warning};
 
 /// How many of a policy's changes one warning lists.
 const LISTED_CHANGES: usize = 3;
@@ -33,12 +36,8 @@ pub(crate) fn compare(
     let mut warnings = Vec::new();
     if mode == Mode::Warn {
         warnings.extend(describe(&shadow, request));
-        let is_own = |warning: &Warning| {
-            !shadow
-                .conflicts
-                .iter()
-                .any(|conflict| conflict.loss() == warning.message)
-        };
+        let losses: HashSet<_> = shadow.conflicts.iter().map(Conflict::loss).collect();
+        let is_own = |warning: &Warning| !losses.contains(&warning.message);
         warnings.extend(
             added(&actual.warnings, &simulated.warnings)
                 .into_iter()
@@ -50,7 +49,8 @@ pub(crate) fn compare(
     ((!is_empty).then_some(shadow), warnings)
 }
 
-fn added<T: Clone + PartialEq>(before: &[T], after: &[T]) -> Vec<T> {
+fn added<T: Clone + Eq + Hash>(before: &[T], after: &[T]) -> Vec<T> {
+    let before: HashSet<_> = before.iter().collect();
     after
         .iter()
         .filter(|item| !before.contains(item))

@@ -40,7 +40,8 @@ impl PolicySet {
                 .flat_map(|(&name, versions)| versions.iter().map(move |&version| (version, name)))
                 .collect();
             for (&policy, own) in by_policy {
-                let is_missed = |version: &&String| !own.iter().any(|it| *it == "*" || it == version);
+                let is_missed =
+                    |version: &&String| !own.iter().any(|it| *it == "*" || it == version);
                 if let Some((&version, &other)) = askers.iter().find(|(it, _)| is_missed(it)) {
                     clashes.push(VersionClash {
                         policy: policy.clone(),

@@ -1,6 +1,6 @@
 //! What one run read and wrote, and so what its result depends on.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::identity::ItemId;
 use crate::{Field, Step, Value};
@@ -58,15 +58,16 @@ impl Footprint {
             })
     }
 
-    /// Whether the policy saw this field's value, or a part of it.
-    pub fn has_read(&self, field: &Field) -> bool {
-        self.probes
-            .iter()
-            .filter(|probe| probe.role == Role::Read)
-            .any(|probe| {
-                probe.field.is_within(field)
-                    || (matches!(probe.aspect, Aspect::Whole) && field.is_within(&probe.field))
-            })
+    /// Tells whether the policy saw a field's value, or a part of it.
+    pub fn reads(&self) -> impl Fn(&Field) -> bool {
+        let (mut holding_reads, mut read_whole) = (HashSet::default(), HashSet::default());
+        for probe in self.probes.iter().filter(|probe| probe.role == Role::Read) {
+            holding_reads.extend(probe.field.ancestors());
+            read_whole.extend(matches!(probe.aspect, Aspect::Whole).then_some(&probe.field));
+        }
+        move |field| {
+            holding_reads.contains(field) || field.ancestors().any(|it| read_whole.contains(it))
+        }
     }
 
     /// Tells how a field that the run changed was written: by the latest write at or above it.

@@ -91,8 +91,13 @@ pub(crate) fn keys_of(list: &Field, item: &Value) -> &'static [&'static str] {
     };
     let by_name: &[&str] = &["name"];
     let mut all = candidates.iter().copied().chain([by_name]);
-    all.find(|keys| present(item.get(keys[0])).is_some())
-        .unwrap_or_default()
+    // Merging into a collection can change it, and a key has to hold still.
+    let is_collection = |value: &Value| matches!(value, Value::Map(_) | Value::List(_));
+    all.find(|keys| {
+        present(item.get(keys[0])).is_some_and(|first| !is_collection(first))
+            && !(keys[1..].iter()).any(|key| item.get(key).is_some_and(is_collection))
+    })
+    .unwrap_or_default()
 }
 
 /// A list whose items mean nothing apart from their order, and so is one value.

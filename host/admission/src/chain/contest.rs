@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use wasmit_document::{Field, Value};
+use wasmit_document::{Field, Footprint, Value};
 
 use super::journal::Entry;
 use super::member::Member;
@@ -32,9 +32,15 @@ impl Contests {
         members: &[Member<'_>],
         request: &Request,
     ) -> Vec<Conflict> {
+        let reads: Vec<_> = (members.iter())
+            .map(|member| member.footprint().map(Footprint::reads))
+            .collect();
+        let has_read = |entry: &Entry| {
+            (reads[entry.member].as_ref()).is_some_and(|has_read| has_read(&entry.change.field))
+        };
         let mut contests: Vec<_> = contested(pass)
             .into_iter()
-            .map(|(first, last)| judge(first, last, members))
+            .map(|(first, last)| judge(first, last, members, has_read))
             .collect();
         contests.retain(|contest| {
             !self.has_lost(
@@ -109,13 +115,13 @@ fn contested(pass: &[Entry]) -> Vec<(&Entry, &Entry)> {
     outermost.map(|(_, span)| *span).collect()
 }
 
-fn judge<'a>(first: &'a Entry, last: &'a Entry, members: &[Member<'_>]) -> Contest<'a> {
+fn judge<'a>(
+    first: &'a Entry,
+    last: &'a Entry,
+    members: &[Member<'_>],
+    has_read: impl Fn(&Entry) -> bool,
+) -> Contest<'a> {
     let priority = |entry: &Entry| members[entry.member].policy().priority;
-    let has_read = |entry: &Entry| {
-        members[entry.member]
-            .footprint()
-            .is_some_and(|run| run.has_read(&entry.change.field))
-    };
     let is_removal = first.change.after.is_none() || last.change.after.is_none();
     if priority(first) != priority(last) {
         Contest {

@@ -45,10 +45,7 @@ fn whole(value: &Value, levels: usize) -> Converted<'_> {
                 .map(|item| whole(item, levels))
                 .collect::<Result<Vec<_>, _>>()?,
         )),
-        Value::Map(map) => cel_map(
-            map.iter()
-                .map(|(key, value)| (key, whole(value, levels))),
-        )?,
+        Value::Map(map) => cel_map(map.iter().map(|(key, value)| (key, whole(value, levels))))?,
     })
 }
 

@@ -45,7 +45,10 @@ impl Session {
             Place::Fixed(_) => Err("only the object under review can be edited".to_owned()),
         };
         if result.is_err() && Instant::now() >= self.deadline {
-            return Err(Failure::new(FailureKind::Timeout, "an edit ran out of time"));
+            return Err(Failure::new(
+                FailureKind::Timeout,
+                "an edit ran out of time",
+            ));
         }
         Ok(result)
     }

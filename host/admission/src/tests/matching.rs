@@ -328,3 +328,20 @@ fn an_exception_exempts_what_it_names_and_matches_until_it_expires() {
     assert!(!is_exempt(json!({"match": {"namespaces": ["other"]}})));
     assert!(!is_exempt(json!({"match": condition("object.missing")})));
 }
+
+#[test]
+fn policies_that_want_different_versions_of_a_resource_are_found() {
+    let clashes = |versions: [&[&str]; 2]| {
+        let wanting = |name, versions| {
+            let rule = json!({"apiGroups": ["autoscaling"], "apiVersions": versions, "resources": ["scalers"], "operations": ["*"]});
+            validator(name, |_| ALLOW).matching(json!({"rules": [rule]}))
+        };
+        let set = set_of(&[wanting("a", versions[0]), wanting("b", versions[1])], &[]);
+        let clashes = set.version_clashes().into_iter();
+        Vec::from_iter(clashes.map(|clash| format!("{} {}", clash.policy, clash.version)))
+    };
+    assert_eq!(clashes([&["v1"], &["v2"]]), ["a v2", "b v1"]);
+    assert_eq!(clashes([&["v1"], &["*"]]), ["a *"]);
+    assert_eq!(clashes([&["v1", "v2"], &["v2"]]), ["b v1"]);
+    assert!(clashes([&["v1", "v2"], &["v2", "v1"]]).is_empty());
+}

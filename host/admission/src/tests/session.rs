@@ -141,6 +141,13 @@ fn the_work_of_the_host_is_bounded() {
     });
     assert_eq!(
         failure(doubling).message,
+        "it sent the host more than 500,000 values in one run"
+    );
+    let long_value = mutator("a", |guest| {
+        guest.set(&at("text"), "x".repeat(8 << 20).into())
+    });
+    assert_eq!(
+        failure(long_value).message,
         "it sent the host more than 8 MiB of values in one run"
     );
     let stray = mutator("a", |guest| {

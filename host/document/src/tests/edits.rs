@@ -154,3 +154,15 @@ fn the_patch_is_as_small_as_the_real_change() {
         r#"[{"op":"add","path":"/labels/a~1b~0","value":1},{"op":"add","path":"/containers/0","value":{"name":"s"}},{"op":"replace","path":"/containers/1/image","value":"y"}]"#
     );
 }
+
+#[test]
+fn an_item_whose_key_is_a_collection_is_merged_only_once() {
+    let addition = json(r#"{"a":[{"name":[1,1]}],"ports":[{"port":1,"protocol":[1,1]}]}"#);
+    let mut draft = draft(&json("{}"));
+    for _ in 0..2 {
+        draft
+            .merge(&top(), &[], &addition, Intent::Explicit)
+            .unwrap();
+        assert_eq!(draft.unrecorded(), &addition);
+    }
+}

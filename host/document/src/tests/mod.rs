@@ -3,6 +3,7 @@ mod generate;
 mod parsing;
 mod properties;
 mod size;
+mod survey;
 mod tracking;
 
 use crate::{Draft, Field, Step, Value};

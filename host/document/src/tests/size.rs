@@ -1,7 +1,9 @@
 //! The deepest and widest objects that the API server accepts, on a small stack.
 
+use std::time::Instant;
+
 use super::{draft, json, steps, top};
-use crate::{Intent, Patch, Value, apply_difference, changes};
+use crate::{EditError, Intent, Patch, Value, apply_difference, changes};
 
 fn nested(leaf: &str) -> Value {
     json(&format!(
@@ -63,4 +65,33 @@ fn two_hundred_thousand_keys_merge_and_diff() {
             .as_ref(),
         Ok(draft.unrecorded())
     );
+}
+
+#[test]
+fn serde_json_is_given_any_depth_and_every_digit() {
+    let value = nested("1.50000000000000000001");
+    assert_eq!(serde_json::to_string(&value).unwrap(), value.to_json());
+    assert_eq!(serde_json::to_string(&json("[1.50]")).unwrap(), "[1.50]");
+}
+
+#[test]
+fn a_long_edit_ends_at_its_deadline_and_leaves_nothing() {
+    let hundred = |item: &str| format!("[{}]", [item; 100].join(","));
+    let object = json(r#"{"a":[]}"#);
+    let mut draft = draft(&object).until(Instant::now());
+    let patch = json(&hundred(r#"{"op":"add","path":"/a/-","value":1}"#));
+    let patched = draft.json_patch(&top(), &[], &patch);
+    let merged = draft.merge(&top(), &steps("a"), &json(&hundred("1")), Intent::Explicit);
+    assert_eq!([patched, merged], [const { Err(EditError::OutOfTime) }; 2]);
+    assert_eq!(draft.unrecorded(), &object);
+}
+
+#[test]
+fn moving_a_value_to_and_fro_counts_as_copying_it() {
+    let object = json(&format!(r#"{{"a":[{}0]}}"#, "0,".repeat(70_000)));
+    let twice = r#"{"op":"move","from":"/a","path":"/b"},{"op":"move","from":"/b","path":"/a"}"#;
+    let (patch, mut draft) = (json(&format!("[{twice}]")), draft(&object));
+    draft.json_patch(&top(), &[], &patch).unwrap();
+    let error = draft.json_patch(&top(), &[], &patch).unwrap_err();
+    assert!(error.to_string().ends_with("copied more than 8 MiB"));
 }
