@@ -26,6 +26,26 @@ pub struct CompileLimits {
     /// Resident bytes. It is enforced on Linux.
     pub memory: usize,
     pub time: Duration,
+    /// The memory limit that this process shares with its children. A compiler gets no more than
+    /// is left of it, since the kernel would otherwise kill the server too.
+    pub container: Option<usize>,
+}
+
+impl CompileLimits {
+    /// How many compilers fit, up to `most`.
+    pub(crate) fn at_once(self, most: usize) -> usize {
+        (self.container).map_or(most, |bytes| {
+            (bytes / 2 / self.memory.max(1)).clamp(1, most)
+        })
+    }
+
+    fn now(mut self) -> Self {
+        if let Some((container, used)) = self.container.zip(resident_bytes()) {
+            let left = (container - container / 8).saturating_sub(used);
+            self.memory = self.memory.min(left >> 20 << 20);
+        }
+        self
+    }
 }
 
 impl Default for CompileLimits {
@@ -36,6 +56,7 @@ impl Default for CompileLimits {
         Self {
             memory: (setting("WASMIT_COMPILE_MEMORY_MIB").unwrap_or(1024) as usize) << 20,
             time: Duration::from_secs(setting("WASMIT_COMPILE_SECONDS").unwrap_or(120).into()),
+            container: None,
         }
     }
 }
@@ -53,6 +74,7 @@ pub fn run_compiler_if_asked() {
             watch(CompileLimits {
                 memory: memory as usize,
                 time: Duration::from_millis(time),
+                container: None,
             })
         });
         if let Err(error) = compile_stdin() {
@@ -74,6 +96,7 @@ pub(crate) fn compile(
             .precompile_component(wasm)
             .map_err(ModuleError::invalid);
     }
+    let limits = limits.now();
     let output =
         run_child(wasm, limits).map_err(|error| ModuleError::Compiler(error.to_string()))?;
     let complaint = failure::abridged(String::from_utf8_lossy(&output.stderr).trim().to_owned());
@@ -144,4 +167,24 @@ fn resident_bytes() -> Option<usize> {
         .parse()
         .ok()?;
     Some(pages * rustix::param::page_size())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compilers_keep_to_what_is_left_of_the_container() {
+        let within = |container| CompileLimits {
+            memory: 1 << 30,
+            time: Duration::ZERO,
+            container,
+        };
+        let small = within(Some(512 << 20));
+        assert!(small.now().memory < 448 << 20);
+        assert_eq!(small.at_once(3), 1);
+        for roomy in [within(None), within(Some(8 << 30))] {
+            assert_eq!((roomy.now().memory, roomy.at_once(3)), (1 << 30, 3));
+        }
+    }
 }

@@ -139,7 +139,7 @@ impl Shared {
         Ok(Self {
             ticker: Ticker::start(engine.clone())?,
             cache: options.cache_dir.map(|folder| Cache::new(&folder, &engine)),
-            compilers: Semaphore::new(PARALLEL_COMPILERS),
+            compilers: Semaphore::new(options.compile_limits.at_once(PARALLEL_COMPILERS)),
             compile_limits: options.compile_limits,
             engine,
             linker,

@@ -94,11 +94,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     raise_descriptor_limit();
     let mut shutdown = shutdown_signal(args.shutdown_delay)?.boxed();
     let config = args.config()?;
-    let options = LoaderOptions {
+    let mut options = LoaderOptions {
         pooled: true,
         memory_budget: Some(config.memory.for_guests()),
         ..Default::default()
     };
+    options.compile_limits.container = MemoryBudget::container_limit();
     let loader = Loader::with_registries(options, args.registries.settings())?;
     let state = Arc::new(State::default());
     let server = Server::bind(config, state.clone()).await?;
