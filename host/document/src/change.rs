@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::adopt::is_unchanged;
 use crate::collections::Item;
 use crate::draft::slot;
+use crate::entries::Entries;
 use crate::field::Segment;
 use crate::identity::{ItemId, is_single_value};
 use crate::{Field, List, MAX_FIELD_DEPTH, Map, Text, Value};
@@ -85,36 +86,45 @@ fn compare_parts(
 }
 
 fn compare_maps(field: &Field, before: Option<&Map>, after: Option<&Map>, found: &mut Vec<Change>) {
-    for (key, old, new) in differing_entries(before, after) {
-        compare(&field.child(key.clone()), old, new, found);
-    }
+    for_each_difference(before, after, |key, old, new| {
+        compare(&field.child(key.clone()), old, new, found)
+    });
 }
 
-/// The keys whose values are not plainly the same, with each side's value. Removed keys come last.
-pub(crate) fn differing_entries<'a>(
-    before: Option<&'a Map>,
-    after: Option<&'a Map>,
-) -> Vec<(&'a Text, Option<&'a Value>, Option<&'a Value>)> {
-    let mut differing = Vec::new();
-    let mut kept = 0;
-    for (index, (key, new)) in after.into_iter().flat_map(Map::iter).enumerate() {
-        // Keys seldom move, and looking at the same position first saves hashing them.
-        let old = before.and_then(|before| match before.entries().at(index) {
-            Some((old_key, old)) if old_key == key => Some(old),
-            _ => before.get(key),
-        });
-        kept += usize::from(old.is_some());
+/// Visits the keys whose values are not plainly the same, with each side's value. Removed keys
+/// come last.
+pub(crate) fn for_each_difference(
+    before: Option<&Map>,
+    after: Option<&Map>,
+    mut visit: impl FnMut(&Text, Option<&Value>, Option<&Value>),
+) {
+    let empty = Entries::default();
+    let (before, after) = (
+        before.map_or(&empty, Map::entries),
+        after.map_or(&empty, Map::entries),
+    );
+    let mut visit_if_changed = |key, old: Option<&Value>, new| {
         if !old.is_some_and(|old| is_unchanged(old, new)) {
-            differing.push((key, old, Some(new)));
+            visit(key, old, Some(new));
+        }
+    };
+    if let Some(indexes) = before.indexes_edited_in(after) {
+        for (index, (key, new)) in indexes.filter_map(|index| Some((index, after.at(index)?))) {
+            visit_if_changed(key, before.at(index).map(|(_, old)| old), new);
+        }
+        return;
+    }
+    let mut kept = 0;
+    for (key, new) in after.iter() {
+        let old = before.get(key);
+        kept += usize::from(old.is_some());
+        visit_if_changed(key, old, new);
+    }
+    if before.len() > kept {
+        for (key, old) in before.iter().filter(|(key, _)| after.get(key).is_none()) {
+            visit(key, Some(old), None);
         }
     }
-    if let Some(before) = before.filter(|before| before.len() > kept) {
-        let removed = before
-            .iter()
-            .filter(|(key, _)| after.and_then(|after| after.get(key)).is_none());
-        differing.extend(removed.map(|(key, old)| (key, Some(old), None)));
-    }
-    differing
 }
 
 fn compare_lists(
@@ -133,13 +143,13 @@ fn compare_lists(
             is_reordering: true,
         });
     }
-    for (index, (item, earlier)) in new.iter().zip(&pairing.earlier).enumerate() {
-        let earlier = earlier.map(|position| &old[position].value);
+    for (index, item) in new.iter().enumerate() {
+        let earlier = pairing.earlier(index).map(|position| &old[position].value);
         if !earlier.is_some_and(|earlier| is_unchanged(earlier, &item.value)) {
             compare(&field.item(item, index), earlier, Some(&item.value), found);
         }
     }
-    for index in pairing.removed(old.len()) {
+    for index in pairing.removed() {
         compare(
             &field.item(&old[index], index),
             Some(&old[index].value),
@@ -157,40 +167,50 @@ fn items(list: Option<&Value>) -> &[Item] {
 
 /// How the items of two versions of a list correspond.
 pub(crate) struct Pairing {
-    /// For each new item, its position in the old list.
-    pub earlier: Vec<Option<usize>>,
+    old_length: usize,
+    /// For each new item, its position in the old list. None if items were only edited or appended.
+    shifted: Option<Vec<Option<usize>>>,
 }
 
 impl Pairing {
     pub fn by_id(old: &[Item], new: &[Item]) -> Self {
-        if old.len() <= new.len() && old.iter().zip(new).all(|(old, new)| old.id == new.id) {
-            return Self {
-                earlier: (0..new.len())
-                    .map(|index| (index < old.len()).then_some(index))
-                    .collect(),
-            };
-        }
-        let positions = positions(old);
-        Self {
-            earlier: new
-                .iter()
+        let is_in_place =
+            old.len() <= new.len() && old.iter().zip(new).all(|(old, new)| old.id == new.id);
+        let shifted = (!is_in_place).then(|| {
+            let positions = positions(old);
+            new.iter()
                 .map(|item| positions.get(&item.id).copied())
-                .collect(),
+                .collect()
+        });
+        Self {
+            old_length: old.len(),
+            shifted,
+        }
+    }
+
+    /// The position in the old list of the new item at this index.
+    pub fn earlier(&self, index: usize) -> Option<usize> {
+        match &self.shifted {
+            Some(positions) => positions[index],
+            None => (index < self.old_length).then_some(index),
         }
     }
 
     pub fn keeps_order(&self) -> bool {
-        self.earlier.iter().flatten().is_sorted()
+        self.shifted.iter().flatten().flatten().is_sorted()
     }
 
     /// The positions of the old items that are gone, in order.
-    pub fn removed(&self, old_length: usize) -> Vec<usize> {
-        let mut is_kept = vec![false; old_length];
-        self.earlier
+    pub fn removed(&self) -> Vec<usize> {
+        let Some(positions) = &self.shifted else {
+            return Vec::new();
+        };
+        let mut is_kept = vec![false; self.old_length];
+        positions
             .iter()
             .flatten()
             .for_each(|&position| is_kept[position] = true);
-        (0..old_length)
+        (0..self.old_length)
             .filter(|&position| !is_kept[position])
             .collect()
     }

@@ -40,8 +40,7 @@ impl Map {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Text, &Value)> + ExactSizeIterator {
-        let entries = self.entries();
-        (0..entries.len()).map(|index| entries.at(index).expect("the index is below the length"))
+        self.entries().iter()
     }
 
     pub fn len(&self) -> usize {
@@ -175,27 +174,13 @@ impl Value {
     }
 }
 
-impl Content for Entries {
-    fn read(source: &Source) -> Self {
-        source.entries().collect()
-    }
-
-    fn copy_for_edit(&self) -> Self {
-        self.roomy_copy()
-    }
-
-    fn move_values_into(self, values: &mut Vec<Value>) {
-        Entries::move_values_into(self, values);
-    }
-}
-
 impl Content for Vec<Item> {
     fn read(source: &Source) -> Self {
         numbered(source.items())
     }
 
-    fn copy_for_edit(&self) -> Self {
-        self.clone()
+    fn copy_for_edit(shared: &Shared<Self>) -> Self {
+        shared.content().clone()
     }
 
     fn move_values_into(self, values: &mut Vec<Value>) {

@@ -30,15 +30,15 @@ fn equal_at_top<'a>(
 ) -> bool {
     let has_same_text =
         |text: &str| text.len() <= MAX_TEXT_COMPARISON && right.source_text() == Some(text);
-    if left.is_same_collection(right) || left.source_text().is_some_and(has_same_text) {
-        return true;
-    }
     match (left, right) {
         (Value::Null, Value::Null) => true,
         (Value::Bool(left), Value::Bool(right)) => left == right,
         (Value::String(left), Value::String(right)) => left == right,
         (Value::Number(left), Value::Number(right)) => {
             left == right || Magnitude::of(left) == Magnitude::of(right)
+        }
+        _ if left.is_same_collection(right) || left.source_text().is_some_and(has_same_text) => {
+            true
         }
         (Value::List(left), Value::List(right)) if left.len() == right.len() => {
             pending.extend(left.iter().zip(right.iter()));

@@ -77,7 +77,10 @@ fn carry_map(field: &Field, target: Option<&Map>, before: &Map, after: &Map) -> 
     let is_removed = |key: &str| before.get(key).is_some() && after.get(key).is_none();
     let mut is_changed = result.iter().any(|(key, _)| is_removed(key));
     if is_changed {
-        result.entries_mut().retain(|key| !is_removed(key));
+        let kept = result.iter().filter(|(key, _)| !is_removed(key));
+        result = kept
+            .map(|(key, value)| (key.clone(), value.clone()))
+            .collect();
     }
     for (key, value) in after.iter() {
         if let Some(new) = carry(

@@ -55,9 +55,7 @@ impl Field {
             keys_of(self, &item.value)
                 .first()
                 .and_then(|&key| match item.value.get(key)? {
-                    Value::String(text) | Value::Number(text) => {
-                        Some(Label(key, text.clone()))
-                    }
+                    Value::String(text) | Value::Number(text) => Some(Label(key, text.clone())),
                     _ => None,
                 });
         let segment = Segment::Item {
@@ -203,9 +201,7 @@ impl Field {
                 label: Some(Label(key, value)),
                 ..
             } => name.push_str(&format!("[{key}={:?}]", value.as_str())),
-            Segment::Item {
-                index, ..
-            } => name.push_str(&format!("[{index}]")),
+            Segment::Item { index, .. } => name.push_str(&format!("[{index}]")),
         }
     }
 }

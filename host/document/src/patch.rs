@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::adopt::is_unchanged;
-use crate::change::{Pairing, differing_entries};
+use crate::change::{Pairing, for_each_difference};
 use crate::write::write_string;
 use crate::{Draft, EditError, Field, List, MAX_FIELD_DEPTH, Value};
 
@@ -85,9 +85,9 @@ impl Differ {
         match (before, after) {
             (Some(old), Some(new)) if is_unchanged(old, new) => {}
             (Some(Value::Map(old)), Some(Value::Map(new))) if can_descend => {
-                for (key, old, new) in differing_entries(Some(old), Some(new)) {
+                for_each_difference(Some(old), Some(new), |key, old, new| {
                     self.within(|pointer| push_escaped(key, pointer), old, new);
-                }
+                });
             }
             (Some(Value::List(old)), Some(Value::List(new))) if can_descend => {
                 self.compare_lists(old, new)
@@ -101,7 +101,8 @@ impl Differ {
 
     fn compare_lists(&mut self, old: &List, new: &List) {
         let pairing = Pairing::by_id(old.items(), new.items());
-        let is_all_new = !old.is_empty() && pairing.earlier.iter().all(Option::is_none);
+        let removed = pairing.removed();
+        let is_all_new = !old.is_empty() && removed.len() == old.len();
         if is_all_new || !pairing.keeps_order() {
             let (old, new) = (Value::List(old.clone()), Value::List(new.clone()));
             if old != new {
@@ -109,17 +110,24 @@ impl Differ {
             }
             return;
         }
+        // Of two equal items, one that was removed and added again may have come back as a new one.
+        let has_swapped_items = old.len() == new.len() && pairing.earlier.contains(&None);
+        if has_swapped_items && old.iter().eq(new.iter()) {
+            return;
+        }
         let index_token = |index: usize| {
             move |pointer: &mut String| write!(pointer, "{index}").unwrap_or_default()
         };
         // From the back, so that each removal leaves the earlier indexes as they were.
-        for index in pairing.removed(old.len()).into_iter().rev() {
+        for index in removed.into_iter().rev() {
             self.within(index_token(index), old.get(index), None);
         }
-        for (index, earlier) in pairing.earlier.into_iter().enumerate() {
+        for index in 0..new.len() {
             self.within(
                 index_token(index),
-                earlier.and_then(|position| old.get(position)),
+                pairing
+                    .earlier(index)
+                    .and_then(|position| old.get(position)),
                 new.get(index),
             );
         }
@@ -150,11 +158,9 @@ impl Differ {
 }
 
 fn push_escaped(key: &str, pointer: &mut String) {
-    for character in key.chars() {
-        match character {
-            '~' => pointer.push_str("~0"),
-            '/' => pointer.push_str("~1"),
-            other => pointer.push(other),
-        }
+    if key.contains(['~', '/']) {
+        pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
+    } else {
+        pointer.push_str(key);
     }
 }

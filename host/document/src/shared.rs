@@ -16,7 +16,7 @@ thread_local! {
 
 pub(crate) trait Content: Default {
     fn read(source: &Source) -> Self;
-    fn copy_for_edit(&self) -> Self;
+    fn copy_for_edit(shared: &Shared<Self>) -> Self;
     fn move_values_into(self, values: &mut Vec<Value>);
 }
 
@@ -47,7 +47,7 @@ impl<C: Content> Shared<C> {
     pub fn content_mut(&mut self) -> &mut C {
         if Arc::strong_count(&self.0) > 1 || self.source().is_some() {
             // Reading before copying lets both versions share their children.
-            *self = Self::built(self.content().copy_for_edit());
+            *self = Self::built(C::copy_for_edit(self));
         }
         match Arc::get_mut(&mut self.0) {
             Some(Node::Built(content)) => content,

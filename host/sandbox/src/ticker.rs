@@ -1,4 +1,4 @@
-//! The thread that interrupts guests once a millisecond. It sleeps while none is running.
+//! The thread that interrupts guests. It sleeps while none is running.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -8,7 +8,18 @@ use std::time::Duration;
 
 use wasmtime::Engine;
 
-const TICK: Duration = Duration::from_millis(1);
+/// Each tick takes a core from a review for a moment, so they are sparse while every run is short.
+const CALM_TICK: Duration = Duration::from_millis(4);
+/// For this many ticks after a run was found to be long, other reviews wait only this long for it.
+const QUICK_TICK: Duration = Duration::from_millis(1);
+const QUICK_TICKS: usize = 1000;
+
+static QUICK_TICKS_LEFT: AtomicUsize = AtomicUsize::new(0);
+
+/// Called by a run that has outlasted a tick.
+pub(crate) fn hurry() {
+    QUICK_TICKS_LEFT.store(QUICK_TICKS, SeqCst);
+}
 
 pub(crate) struct Ticker {
     state: Arc<State>,
@@ -36,7 +47,11 @@ impl Ticker {
             .spawn(move || {
                 while !shared.stopped.load(SeqCst) {
                     if shared.began.swap(false, SeqCst) || shared.running.load(SeqCst) > 0 {
-                        thread::sleep(TICK);
+                        let count_down = |left: usize| left.checked_sub(1);
+                        let is_quick = QUICK_TICKS_LEFT
+                            .fetch_update(SeqCst, SeqCst, count_down)
+                            .is_ok();
+                        thread::sleep(if is_quick { QUICK_TICK } else { CALM_TICK });
                         engine.increment_epoch();
                     } else {
                         thread::park();
