@@ -28,7 +28,8 @@ wasmit_verdict wasmit_blame(wasmit_verdict denial, wasmit_path field) {
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
 
-bool exports_policy_describe(policy_json_t *given, policy_json_t *description, policy_string_t *error) {
+bool exports_policy_describe(policy_json_t *given, policy_json_t *description,
+                             policy_string_t *error) {
   const wasmit_definition *policy = &wasmit_policy;
   wasmit_json settings = given ? wasmit_take(*given) : NULL;
   wasmit_error refusal = settings && policy->check ? policy->check(settings) : NULL;
@@ -37,9 +38,15 @@ bool exports_policy_describe(policy_json_t *given, policy_json_t *description, p
     return false;
   }
   wasmit_json rules = settings && policy->rules_for ? policy->rules_for(settings) : policy->rules;
-  const char *phases = wasmit_format("%s%s%s", policy->mutate ? "\"mutate\"" : "", policy->mutate && policy->validate ? "," : "", policy->validate ? "\"validate\"" : "");
-  policy_string_dup(description, wasmit_format("{\"name\":%s,\"summary\":%s,\"phases\":[%s],\"rules\":[%s],\"settingsSchema\":%s}",
-      wasmit_quote(or_empty(policy->name)), wasmit_quote(or_empty(policy->summary)), phases, or_empty(rules), policy->settings_schema ? policy->settings_schema : "null"));
+  const char *phases = wasmit_format("%s%s%s", policy->mutate ? "\"mutate\"" : "",
+                                     policy->mutate && policy->validate ? "," : "",
+                                     policy->validate ? "\"validate\"" : "");
+  policy_string_dup(
+      description,
+      wasmit_format(
+          "{\"name\":%s,\"summary\":%s,\"phases\":[%s],\"rules\":[%s],\"settingsSchema\":%s}",
+          wasmit_quote(or_empty(policy->name)), wasmit_quote(or_empty(policy->summary)), phases,
+          or_empty(rules), policy->settings_schema ? policy->settings_schema : "null"));
   return true;
 }
 
@@ -73,9 +80,13 @@ static bool answer(wasmit_verdict given, policy_verdict_t *verdict, policy_strin
   return true;
 }
 
-bool exports_policy_mutate(policy_verdict_t *verdict, policy_string_t *error) { return answer(wasmit_policy.mutate(), verdict, error); }
+bool exports_policy_mutate(policy_verdict_t *verdict, policy_string_t *error) {
+  return answer(wasmit_policy.mutate(), verdict, error);
+}
 
-bool exports_policy_validate(policy_verdict_t *verdict, policy_string_t *error) { return answer(wasmit_policy.validate(), verdict, error); }
+bool exports_policy_validate(policy_verdict_t *verdict, policy_string_t *error) {
+  return answer(wasmit_policy.validate(), verdict, error);
+}
 
 // The bindings ask for this to pull in the WIT's types, which `wasmit build` adds after linking.
 void __component_type_object_force_link_policy(void) {} // NOLINT(bugprone-reserved-identifier)

@@ -2,19 +2,26 @@
 
 #include "internal.h"
 
-static const char *take_optional(policy_option_string_t text) { return text.is_some ? wasmit_take(text.val) : NULL; }
+static const char *take_optional(policy_option_string_t text) {
+  return text.is_some ? wasmit_take(text.val) : NULL;
+}
 
 bool wasmit_parse_image(const char *reference, wasmit_image *image) {
   wasmit_policy_library_image_t found;
   if (!wasmit_policy_library_parse_image(LEND(reference), &found))
     return false;
-  *image = (wasmit_image){wasmit_take(found.registry), wasmit_take(found.repository), take_optional(found.tag), take_optional(found.digest)};
+  *image = (wasmit_image){wasmit_take(found.registry), wasmit_take(found.repository),
+                          take_optional(found.tag), take_optional(found.digest)};
   return true;
 }
 
-bool wasmit_quantity_value(const char *quantity, double *value) { return wasmit_policy_library_quantity_value(LEND(quantity), value); }
+bool wasmit_quantity_value(const char *quantity, double *value) {
+  return wasmit_policy_library_quantity_value(LEND(quantity), value);
+}
 
-bool wasmit_compare_quantities(const char *left, const char *right, int8_t *order) { return wasmit_policy_library_compare_quantities(LEND(left), LEND(right), order); }
+bool wasmit_compare_quantities(const char *left, const char *right, int8_t *order) {
+  return wasmit_policy_library_compare_quantities(LEND(left), LEND(right), order);
+}
 
 wasmit_error wasmit_evaluate(const char *expression, wasmit_json variables, wasmit_json *value) {
   policy_string_t result, error;

@@ -16,11 +16,17 @@ static _Noreturn void crash(const char *message) {
   abort();
 }
 
+static void *resize(void *block, size_t size) {
+  void *moved = realloc(block, size);
+  if (!moved)
+    crash("ran out of memory");
+  return moved;
+}
+
 void *wasmit_own(void *block) {
   if (owned.count == owned.capacity) {
     owned.capacity = owned.capacity ? 2 * owned.capacity : 32;
-    // The host ends the run rather than refuse memory.
-    owned.blocks = (void **)realloc((void *)owned.blocks, owned.capacity * sizeof(void *));
+    owned.blocks = (void **)resize((void *)owned.blocks, owned.capacity * sizeof(void *));
   }
   return owned.blocks[owned.count++] = block;
 }
@@ -40,7 +46,7 @@ const char *wasmit_take(policy_string_t text) {
     return "";
   if (memchr(text.ptr, 0, text.len))
     crash("read a string with a NUL in it");
-  char *ended = wasmit_own(realloc(text.ptr, text.len + 1));
+  char *ended = wasmit_own(resize(text.ptr, text.len + 1));
   ended[text.len] = 0;
   return ended;
 }

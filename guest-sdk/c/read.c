@@ -53,7 +53,8 @@ wasmit_strings wasmit_keys(wasmit_path at) {
   return keys;
 }
 
-static bool locate(bool find(wasmit_policy_read_origin_t *, uint32_t *), wasmit_path of, wasmit_path *found) {
+static bool locate(bool find(wasmit_policy_read_origin_t *, uint32_t *), wasmit_path of,
+                   wasmit_path *found) {
   uint32_t place;
   if (!find(&of.origin, &place))
     return false;
@@ -61,9 +62,13 @@ static bool locate(bool find(wasmit_policy_read_origin_t *, uint32_t *), wasmit_
   return true;
 }
 
-bool wasmit_pod_template(wasmit_path of, wasmit_path *found) { return locate(wasmit_policy_read_pod_template, of, found); }
+bool wasmit_pod_template(wasmit_path of, wasmit_path *found) {
+  return locate(wasmit_policy_read_pod_template, of, found);
+}
 
-bool wasmit_pod_spec(wasmit_path of, wasmit_path *found) { return locate(wasmit_policy_read_pod_spec, of, found); }
+bool wasmit_pod_spec(wasmit_path of, wasmit_path *found) {
+  return locate(wasmit_policy_read_pod_spec, of, found);
+}
 
 wasmit_container_list wasmit_containers(wasmit_path of) {
   wasmit_policy_read_list_container_t found;
@@ -71,7 +76,8 @@ wasmit_container_list wasmit_containers(wasmit_path of) {
   wasmit_container_list all = {wasmit_allocate(found.len, sizeof(wasmit_container)), found.len};
   for (size_t index = 0; index < found.len; index++) {
     wasmit_policy_read_container_t one = found.ptr[index];
-    all.items[index] = (wasmit_container){wasmit_place(one.place), wasmit_take(one.name), one.container_type};
+    all.items[index] =
+        (wasmit_container){wasmit_place(one.place), wasmit_take(one.name), one.container_type};
   }
   FREE_LIST(found);
   return all;
@@ -84,7 +90,8 @@ static wasmit_path_list paths_to(const uint32_t *places, size_t count) {
   return paths;
 }
 
-wasmit_error wasmit_find(const char *group, const char *resource, const char *in_namespace, const char *name, wasmit_path_list *found) {
+wasmit_error wasmit_find(const char *group, const char *resource, const char *in_namespace,
+                         const char *name, wasmit_path_list *found) {
   policy_string_t error, *scope = in_namespace ? LEND(in_namespace) : NULL;
   policy_option_u32_t place;
   if (!wasmit_policy_cluster_find(LEND(group), LEND(resource), scope, LEND(name), &place, &error))
@@ -93,7 +100,8 @@ wasmit_error wasmit_find(const char *group, const char *resource, const char *in
   return NULL;
 }
 
-wasmit_error wasmit_find_all(const char *group, const char *resource, const char *in_namespace, wasmit_path_list *found) {
+wasmit_error wasmit_find_all(const char *group, const char *resource, const char *in_namespace,
+                             wasmit_path_list *found) {
   policy_string_t error, *scope = in_namespace ? LEND(in_namespace) : NULL;
   policy_list_u32_t places;
   if (!wasmit_policy_cluster_find_all(LEND(group), LEND(resource), scope, &places, &error))

@@ -101,7 +101,9 @@ wasmit_path wasmit_namespace(void);
 wasmit_path wasmit_settings(void);
 
 // Steps down through map keys, which are never escaped: WASMIT_AT(pod, "metadata", "name").
-#define WASMIT_AT(path, ...) wasmit_at(path, (const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
+#define WASMIT_AT(path, ...)                                                                       \
+  wasmit_at(path, (const char *[]){__VA_ARGS__},                                                   \
+            sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 wasmit_path wasmit_at(wasmit_path path, const char *const keys[], size_t count);
 wasmit_path wasmit_index(wasmit_path list, uint32_t index);
 // Steps to the first list item that has all the fields of a map. An edit creates it.
@@ -182,7 +184,8 @@ WASMIT_CHECKED wasmit_error wasmit_merge_if_unset(wasmit_path at, wasmit_json va
 // Applies a strict RFC 6902 patch whose pointers start at the path, all of it or none.
 WASMIT_CHECKED wasmit_error wasmit_json_patch(wasmit_path at, wasmit_json operations);
 // Makes the edits that turn `before` into `after`. A field that is in neither stays.
-WASMIT_CHECKED wasmit_error wasmit_apply_difference(wasmit_path at, wasmit_json before, wasmit_json after);
+WASMIT_CHECKED wasmit_error wasmit_apply_difference(wasmit_path at, wasmit_json before,
+                                                    wasmit_json after);
 
 // ---- Other objects of the cluster, as far as the policy's `spec.reads` grants them.
 
@@ -193,9 +196,12 @@ typedef struct {
 
 // `group` is "" for the core group, and `in_namespace` NULL for cluster-scoped objects. It finds
 // one object or none.
-WASMIT_CHECKED wasmit_error wasmit_find(const char *group, const char *resource, const char *in_namespace, const char *name, wasmit_path_list *found);
+WASMIT_CHECKED wasmit_error wasmit_find(const char *group, const char *resource,
+                                        const char *in_namespace, const char *name,
+                                        wasmit_path_list *found);
 // With no `in_namespace`, those of every granted one.
-WASMIT_CHECKED wasmit_error wasmit_find_all(const char *group, const char *resource, const char *in_namespace, wasmit_path_list *found);
+WASMIT_CHECKED wasmit_error wasmit_find_all(const char *group, const char *resource,
+                                            const char *in_namespace, wasmit_path_list *found);
 
 // ---- Logic that the host provides. A `bool` says whether the text could be read.
 
@@ -211,7 +217,8 @@ bool wasmit_quantity_value(const char *quantity, double *value);
 // -1, 0 or 1, exactly.
 bool wasmit_compare_quantities(const char *left, const char *right, int8_t *order);
 // Evaluates a setting whose schema says `"format": "cel"`. `variables` is a map.
-WASMIT_CHECKED wasmit_error wasmit_evaluate(const char *expression, wasmit_json variables, wasmit_json *value);
+WASMIT_CHECKED wasmit_error wasmit_evaluate(const char *expression, wasmit_json variables,
+                                            wasmit_json *value);
 
 // Adds a warning that the client sees, whatever the verdict.
 void wasmit_warn(const char *format, ...) WASMIT_PRINTF(1);

@@ -13,7 +13,13 @@ const [entry, output] = process.argv.slice(2);
 /** The schema of the entry's exported `Settings`, with every object closed to unknown keys. */
 function settingsSchema() {
   if (!entry.endsWith(".ts")) return undefined;
-  const options = { path: entry, tsconfig: "tsconfig.json", skipTypeCheck: true, expose: "none", topRef: false };
+  const options = {
+    path: entry,
+    tsconfig: "tsconfig.json",
+    skipTypeCheck: true,
+    expose: "none",
+    topRef: false,
+  };
   try {
     return createGenerator({ ...options, encodeRefs: false }).createSchema("Settings");
   } catch (error) {
@@ -23,7 +29,9 @@ function settingsSchema() {
 }
 
 async function bundle() {
-  const { name, description } = JSON.parse(readFileSync("package.json", "utf8").replace(/^\uFEFF/, ""));
+  const { name, description } = JSON.parse(
+    readFileSync("package.json", "utf8").replace(/^\uFEFF/, ""),
+  );
   const module = { name, summary: description, settingsSchema: settingsSchema() };
   const contents = `
     import * as sdk from ${JSON.stringify(join(sdk, "src/exports.ts"))};
@@ -49,7 +57,8 @@ async function bundle() {
 function sourceLines(map) {
   const lines = [];
   eachMapping(new TraceMap(map), ({ generatedLine, source, originalLine }) => {
-    if (source && !/^(sdk\/|<stdin>)|node_modules\//.test(source)) lines[generatedLine] ??= `${source}:${originalLine}`;
+    if (source && !/^(sdk\/|<stdin>)|node_modules\//.test(source))
+      lines[generatedLine] ??= `${source}:${originalLine}`;
   });
   return lines;
 }

@@ -17,6 +17,12 @@ export function find<T = KubernetesObject>(
 }
 
 /** All such objects, by namespace and name. With no `namespace`, those of every granted one. */
-export function findAll<T = KubernetesObject>(apiGroup: string, resource: string, namespace?: string): T[] {
-  return Array.from(cluster.findAll(apiGroup, resource, namespace ?? null), (found) => mapView<T>(place(found)));
+export function findAll<T = KubernetesObject>(
+  apiGroup: string,
+  resource: string,
+  namespace?: string,
+): T[] {
+  return Array.from(cluster.findAll(apiGroup, resource, namespace ?? null), (found) =>
+    mapView<T>(place(found)),
+  );
 }

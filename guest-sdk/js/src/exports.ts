@@ -35,7 +35,12 @@ export function describe(policy: Policy<unknown>, module: Module, text: string |
     }
   }
   const phases = PHASES.filter((phase) => policy[phase]);
-  return JSON.stringify({ ...module, phases, rules, settingsSchema: policy.settingsSchema ?? module.settingsSchema });
+  return JSON.stringify({
+    ...module,
+    phases,
+    rules,
+    settingsSchema: policy.settingsSchema ?? module.settingsSchema,
+  });
 }
 
 export function run(policy: Policy<unknown>, phase: (typeof PHASES)[number]): Verdict {
@@ -44,7 +49,8 @@ export function run(policy: Policy<unknown>, phase: (typeof PHASES)[number]): Ve
     const answer: unknown = policy[phase]?.(SETTINGS.get());
     if (answer instanceof Denial) return { tag: "deny", val: answer };
     // `return false`, or the promise of an async function, must not pass for an approval.
-    if (answer !== undefined) throw new TypeError(`${phase} has to return deny(…) or nothing, not ${answer}`);
+    if (answer !== undefined)
+      throw new TypeError(`${phase} has to return deny(…) or nothing, not ${answer}`);
     Live.flushAll();
     return ALLOW;
   } catch (error) {
@@ -54,7 +60,10 @@ export function run(policy: Policy<unknown>, phase: (typeof PHASES)[number]): Ve
 
 function explain(error: unknown): string {
   if (!(error instanceof Error)) return `uncaught ${String(error)}`;
-  const frames = Array.from(String(error.stack).matchAll(/:(\d+):\d+\)?$/gm), ([, line]) => sourceLines[Number(line)]);
+  const frames = Array.from(
+    String(error.stack).matchAll(/:(\d+):\d+\)?$/gm),
+    ([, line]) => sourceLines[Number(line)],
+  );
   const places = [...new Set(frames)].filter(Boolean).slice(0, MAX_FRAMES);
   return places.length > 0 ? `${error} at ${places.join(", from ")}` : String(error);
 }

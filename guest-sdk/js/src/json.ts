@@ -6,7 +6,10 @@ const WHOLE = /^-?\d+$/;
 
 // QuickJS has these parts of ES2026.
 const modern = JSON as unknown as {
-  parse(text: string, revive: (key: string, value: unknown, at: { source: string }) => unknown): unknown;
+  parse(
+    text: string,
+    revive: (key: string, value: unknown, at: { source: string }) => unknown,
+  ): unknown;
   rawJSON(text: string): unknown;
 };
 
@@ -17,7 +20,9 @@ export function parseNumber(digits: string): number | bigint {
 
 export function parse(text: string): unknown {
   if (!LONG_DIGITS.test(text)) return JSON.parse(text);
-  return modern.parse(text, (_, value, at) => (typeof value === "number" ? parseNumber(at.source) : value));
+  return modern.parse(text, (_, value, at) =>
+    typeof value === "number" ? parseNumber(at.source) : value,
+  );
 }
 
 export function stringify(value: unknown): string {
@@ -29,6 +34,7 @@ export function stringify(value: unknown): string {
 function keepNumbers(_: string, value: unknown): unknown {
   if (typeof value === "bigint") return modern.rawJSON(String(value));
   // JSON would write `null`, and so unset the field in silence.
-  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`${value} is not a JSON number`);
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new TypeError(`${value} is not a JSON number`);
   return value;
 }

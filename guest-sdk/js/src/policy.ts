@@ -23,7 +23,9 @@ export interface Policy<Settings> {
 export type Phase<Settings> = (settings: Settings) => Denial | void;
 
 /** Types a policy. It is the default export of `src/policy.ts`. */
-export function definePolicy<Settings = Record<string, never>>(policy: Policy<Settings>): Policy<Settings> {
+export function definePolicy<Settings = Record<string, never>>(
+  policy: Policy<Settings>,
+): Policy<Settings> {
   return policy;
 }
 

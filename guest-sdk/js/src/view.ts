@@ -16,7 +16,8 @@ type Target = { [LIVE]: Live };
  */
 export function at(view: object, ...steps: Step[]): Path {
   const live = (view as Partial<Target> | undefined)?.[LIVE];
-  if (!live || live.detached) throw new TypeError("`at` starts from a part of the object, not from a copy");
+  if (!live || live.detached)
+    throw new TypeError("`at` starts from a part of the object, not from a copy");
   return live.flushed().at(...steps);
 }
 
@@ -41,7 +42,10 @@ function keyOf(live: Live, property: string | symbol): Key | undefined {
 }
 
 function own(live: Live, property: string | symbol): unknown {
-  if (live.detached) return Object.hasOwn(live.detached, property) ? Reflect.get(live.detached, property) : undefined;
+  if (live.detached)
+    return Object.hasOwn(live.detached, property)
+      ? Reflect.get(live.detached, property)
+      : undefined;
   if (live.isList && property === "length") return live.length;
   const key = keyOf(live, property);
   const value = key === undefined ? undefined : live.read(key);
@@ -78,7 +82,8 @@ const mapTraps = {
       ? Reflect.deleteProperty(target[LIVE].detached, property)
       : assign(target[LIVE], property, undefined),
   has: (target, property) => own(target[LIVE], property) !== undefined || property in target,
-  ownKeys: ({ [LIVE]: live }) => (live.detached ? Reflect.ownKeys(live.detached) : live.flushed().keys()),
+  ownKeys: ({ [LIVE]: live }) =>
+    live.detached ? Reflect.ownKeys(live.detached) : live.flushed().keys(),
   getOwnPropertyDescriptor(target, property) {
     const value = own(target[LIVE], property);
     if (value === undefined) return undefined;

@@ -36,7 +36,9 @@ class _Exported:
         self.description: dict[str, Any] = {
             "name": policy.NAME,
             "summary": (policy.__doc__ or "").partition("\n")[0],
-            "phases": [name for name in _PHASES if getattr(policy, name) is not getattr(Policy, name)],
+            "phases": [
+                name for name in _PHASES if getattr(policy, name) is not getattr(Policy, name)
+            ],
         }
         if is_dataclass(policy):
             self.description["settingsSchema"], self.make = shape_of(policy)

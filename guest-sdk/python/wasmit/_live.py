@@ -51,7 +51,9 @@ class Live:
 
     def copy(self) -> Any:
         """A plain, deep copy."""
-        return self.at().get(self._plain()) if self._detached is None else loads(dumps(self._detached))
+        return (
+            self.at().get(self._plain()) if self._detached is None else loads(dumps(self._detached))
+        )
 
     __json__ = __copy__ = copy
 

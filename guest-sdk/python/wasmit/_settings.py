@@ -34,7 +34,9 @@ def shape_of(hint: Any) -> Shape:
         return Shape({"type": _SCALARS[origin]})
     if origin is list:
         item = shape_of(arguments[0] if arguments else Any)
-        return Shape({"type": "array", "items": item.schema}, lambda items: list(map(item.read, items)))
+        return Shape(
+            {"type": "array", "items": item.schema}, lambda items: list(map(item.read, items))
+        )
     if origin is dict:
         part = shape_of(arguments[1] if arguments else Any)
         schema = {"type": "object", "additionalProperties": part.schema}
@@ -59,7 +61,9 @@ def _union(hints: tuple[Any, ...]) -> Shape:
         case []:
             return Shape(schema)
         case [read]:
-            return Shape(schema, lambda value: read(value) if isinstance(value, dict | list) else value)
+            return Shape(
+                schema, lambda value: read(value) if isinstance(value, dict | list) else value
+            )
     raise TypeError(f"a union in a setting can hold one list, dict or dataclass: {hints}")
 
 
@@ -77,7 +81,9 @@ def _dataclass(kind: Any) -> Shape:
             required.append(key)
 
     def read(given: dict[str, Any]) -> Any:
-        return kind(**{name: read(given[key]) for key, (name, read) in readers.items() if key in given})
+        return kind(
+            **{name: read(given[key]) for key, (name, read) in readers.items() if key in given}
+        )
 
     schema = {"type": "object", "properties": properties, "required": required}
     return Shape(schema | {"additionalProperties": False}, read)

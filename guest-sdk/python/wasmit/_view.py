@@ -57,7 +57,12 @@ class Map(Live, MutableMapping[str, Any], plain=dict):
         if self._detached is not None:
             return self._detached.setdefault(key, default)
         self.at(key).set_if_unset(default)
-        return self.get(key)
+        value = self._read(key)
+        if value is not MISSING:
+            return value
+        # The default lost to that of a policy which has yet to run.
+        kind = self._kinds.get(type(default))
+        return default if kind is None else kind(self, key)
 
 
 class List(Live, MutableSequence[Any], plain=list):

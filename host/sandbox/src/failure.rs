@@ -12,8 +12,19 @@ use crate::quantity;
 use crate::wasi::MAX_RESOURCES;
 
 const MAX_QUOTED_CHARS: usize = 2000;
-/// Marks the source files of Rust's standard library, where no panic is the author's to mend.
-const STANDARD_LIBRARY: [&str; 4] = ["/rustc/", "/rust/deps/", "library/", "wasisdk:"];
+/// Marks the source files of Rust's standard library, Zig's libc and a project's copy of the SDK,
+/// where no crash is the author's to mend.
+const STANDARD_LIBRARY: [&str; 9] = [
+    "/rustc/",
+    "/rust/deps/",
+    "library/",
+    "wasisdk:",
+    "/lib/libc/",
+    "/lib/c/",
+    "/lib/std/",
+    "/lib/compiler_rt",
+    "./sdk/",
+];
 
 /// `allowed` is the time that the run had when it asked to start.
 pub(crate) fn explain(error: &wasmtime::Error, guest: &Guest, allowed: Duration) -> Failure {

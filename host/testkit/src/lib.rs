@@ -14,6 +14,7 @@
 mod access;
 mod client;
 mod cluster;
+mod definitions;
 mod front;
 mod identity;
 mod process;
@@ -22,6 +23,7 @@ mod registry;
 mod review;
 mod scripted;
 mod server;
+mod toolchains;
 mod tools;
 mod wait;
 
@@ -36,5 +38,6 @@ pub use registry::Registry;
 pub use review::{Reply, recorded_review};
 pub use scripted::ScriptedWebhook;
 pub use server::Server;
+pub use toolchains::{LANGUAGES, with_toolchains};
 pub use tools::{repository, test_guest, tool};
 pub use wait::eventually;

@@ -27,7 +27,7 @@ pub fn test_guest() -> PathBuf {
     existing(path, "scripts/build-policies --test-guests")
 }
 
-fn existing(path: PathBuf, cure: &str) -> PathBuf {
+pub(crate) fn existing(path: PathBuf, cure: &str) -> PathBuf {
     assert!(path.exists(), "{} is missing: run {cure}", path.display());
     path
 }

@@ -23,9 +23,13 @@ pub(super) fn build(project: &Project, output: &Path) -> Result<Vec<u8>> {
         "-mexec-model=reactor",
         "-O2",
         "-g",
-        "-fdebug-compilation-dir=.",
+        "-UNDEBUG",
     ]);
     zig.arg(format!("-Wl,-z,stack-size={STACK_BYTES}"));
+    zig.arg(format!(
+        "-ffile-prefix-map={}=.",
+        project.folder.canonicalize()?.display()
+    ));
     // Editors read this file too.
     zig.arg("@compile_flags.txt");
     for folder in [project.folder.join("src"), project.sdk()] {

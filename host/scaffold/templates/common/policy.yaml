@@ -1,7 +1,7 @@
 apiVersion: wasmit.dev/v1alpha1
 kind: WasmPolicy
 metadata:
-  name: policy-name
+  name: "policy-name"
 spec:
   module: policy.wasm
   settings:

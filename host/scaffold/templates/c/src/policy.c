@@ -41,6 +41,5 @@ const wasmit_definition wasmit_policy = {
       "required": ["user"],
       "additionalProperties": false
     }),
-    .mutate = mutate,
-    .validate = validate,
-};
+         .mutate = mutate, .validate = validate,
+        };

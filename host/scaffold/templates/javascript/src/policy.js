@@ -6,7 +6,11 @@ export default definePolicy({
   settingsSchema: {
     type: "object",
     properties: {
-      user: { type: "integer", minimum: 1, description: "The user ID for containers that name none." },
+      user: {
+        type: "integer",
+        minimum: 1,
+        description: "The user ID for containers that name none.",
+      },
     },
     required: ["user"],
     additionalProperties: false,
@@ -21,7 +25,10 @@ export default definePolicy({
   validate() {
     const root = containers().find((container) => container.securityContext?.runAsUser === 0);
     if (root) {
-      return deny(`container ${root.name} must not run as root`, at(root, "securityContext", "runAsUser"));
+      return deny(
+        `container ${root.name} must not run as root`,
+        at(root, "securityContext", "runAsUser"),
+      );
     }
   },
 });
