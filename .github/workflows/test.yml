@@ -1,0 +1,27 @@
+name: Test
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    # Later releases of Ubuntu deny the user namespace that the image's check runs in.
+    runs-on: ubuntu-22.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - run: rustup default 1.95
+      - run: scripts/test
+      - name: Check dependencies against published advisories
+        run: '"$(scripts/install-tools)/cargo-deny" --workspace check advisories'
