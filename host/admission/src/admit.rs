@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use wasmit_api::Mode;
 use wasmit_document::Patch;
 
-use crate::review::{Candidate, Review};
+use crate::candidate::{Candidate, Search};
+use crate::review::Review;
 use crate::{
     Context, Event, Outcome, Phase, PolicySet, Request, annotation, chain, shadow, validation,
 };
@@ -45,8 +46,31 @@ pub async fn admit(
     request: &Arc<Request>,
     options: &Options,
 ) -> Outcome {
-    let (mut review, candidates) = Review::begin(set, phase, request, options).await;
-    let mut outcome = evaluate(&mut review, &candidates, Mode::Enforce).await;
+    let (mut search, namespace) = Search::begin(set, phase, request, options).await;
+    loop {
+        let candidates = search.candidates();
+        let mut review = Review::new(phase, request, namespace.clone(), options);
+        if options.explain {
+            review.trace.extend(search.unmatched());
+        }
+        let mut outcome = evaluate_in_every_mode(&mut review, &candidates).await;
+        if search.add_brought_in_by(&review.trace) {
+            continue;
+        }
+        if let (Some(before), Some(after)) = (&request.object, &mut outcome.object) {
+            if options.annotate {
+                annotation::record(after, &outcome.changes);
+            }
+            outcome.patch = Patch::between(before, after);
+        }
+        review.finish(&candidates, &mut outcome);
+        return outcome;
+    }
+}
+
+/// The enforced outcome, with what the other modes would add to it.
+async fn evaluate_in_every_mode(review: &mut Review<'_>, candidates: &[Candidate<'_>]) -> Outcome {
+    let mut outcome = evaluate(review, candidates, Mode::Enforce).await;
 
     let mut previous_simulation = None;
     for mode in [Mode::Warn, Mode::Audit] {
@@ -55,10 +79,10 @@ pub async fn admit(
             .any(|candidate| candidate.policy.mode == mode)
         {
             review.trace.push(Event::Simulating(mode));
-            let simulated = evaluate(&mut review, &candidates, mode).await;
+            let simulated = evaluate(review, candidates, mode).await;
             let (shadow, warnings) = shadow::compare(
                 mode,
-                request,
+                review.request(),
                 previous_simulation.as_ref().unwrap_or(&outcome),
                 &simulated,
             );
@@ -67,14 +91,6 @@ pub async fn admit(
             previous_simulation = Some(simulated);
         }
     }
-
-    if let (Some(before), Some(after)) = (&request.object, &mut outcome.object) {
-        if options.annotate {
-            annotation::record(after, &outcome.changes);
-        }
-        outcome.patch = Patch::between(before, after);
-    }
-    review.finish(&candidates, &mut outcome);
     outcome
 }
 

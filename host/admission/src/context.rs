@@ -10,7 +10,7 @@ pub type NamespaceLookup = Result<Value, String>;
 ///
 /// The caller has already checked a policy's `reads`, so an implementation only looks things up.
 pub trait Context: Send + Sync {
-    /// Asked at most once a review, and only if some policy covers the request.
+    /// Asked at most once a review, and only if some policy could match the request.
     fn namespace<'a>(&'a self, name: &'a str) -> BoxFuture<'a, NamespaceLookup>;
 
     /// The objects of a resource, in any order, narrowed to a namespace and a name where given.

@@ -6,12 +6,14 @@
 
 mod admit;
 mod annotation;
+mod candidate;
 mod chain;
 mod context;
 mod description;
 mod exception;
 mod expression;
 mod image;
+mod index;
 mod matching;
 mod outcome;
 mod policy;

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use wasmit_document::{Footprint, Value};
 
+use crate::candidate::Candidate;
 use crate::{
-    Context, Event, Exception, Failure, FailureKind, Mismatch, Name, NamespaceLookup, Options,
-    Outcome, Phase, Policy, PolicySet, Request, Run, RunResult, Session, Verdict, Warning,
+    Context, Event, Failure, FailureKind, Mismatch, Name, NamespaceLookup, Options, Outcome, Phase,
+    Policy, Request, Run, RunResult, Session, Verdict, Warning,
 };
 
 pub(crate) struct Review<'a> {
@@ -31,12 +32,6 @@ pub(crate) struct Surroundings {
     namespace: Option<NamespaceLookup>,
 }
 
-/// A policy that covers the request. Whether it applies also depends on the object at its turn.
-pub(crate) struct Candidate<'a> {
-    pub policy: &'a Arc<Policy>,
-    exceptions: Vec<&'a Exception>,
-}
-
 /// What one run left behind.
 pub(crate) struct Finished {
     pub verdict: Result<Verdict, Failure>,
@@ -49,55 +44,12 @@ pub(crate) struct Finished {
 }
 
 impl<'a> Review<'a> {
-    pub async fn begin(
-        set: &'a PolicySet,
+    pub fn new(
         phase: Phase,
         request: &Arc<Request>,
+        namespace: Option<NamespaceLookup>,
         options: &'a Options,
-    ) -> (Self, Vec<Candidate<'a>>) {
-        let is_off_limits = phase == Phase::Mutate && is_mirror_pod(request);
-        let mismatch = |policy: &Policy| {
-            policy
-                .matcher
-                .check_request(request)
-                .or(is_off_limits.then_some(Mismatch::MirrorPod))
-        };
-        let is_in_force = |exception: &&Exception| {
-            !exception.has_expired(options.now)
-                && exception.matcher.check_request(request).is_none()
-        };
-        let candidates: Vec<_> = (set.naming_resource(phase, &request.resource).iter())
-            .filter(|&&position| mismatch(&set.policies()[position]).is_none())
-            .map(|&position| Candidate {
-                policy: &set.policies()[position],
-                exceptions: set.exceptions_for(position).filter(is_in_force).collect(),
-            })
-            .collect();
-
-        let mut trace = Vec::new();
-        if options.explain {
-            let in_phase = set
-                .policies()
-                .iter()
-                .filter(|policy| policy.phases.contains(&phase));
-            trace.extend(in_phase.filter_map(|policy| {
-                Some(Event::Unmatched {
-                    policy: policy.name.clone(),
-                    reason: mismatch(policy)?,
-                })
-            }));
-        }
-        let namespace = if request.is_for("", "namespaces") {
-            request
-                .object
-                .clone()
-                .or_else(|| request.old_object.clone())
-                .map(Ok)
-        } else if request.namespace.is_empty() || candidates.is_empty() {
-            None
-        } else {
-            Some(options.context.namespace(&request.namespace).await)
-        };
+    ) -> Self {
         let surroundings = Arc::new(Surroundings {
             phase,
             request: Arc::clone(request),
@@ -106,16 +58,13 @@ impl<'a> Review<'a> {
             now: options.now,
             namespace,
         });
-        (
-            Self {
-                options,
-                surroundings,
-                trace,
-                warnings: Vec::new(),
-                mismatches: Vec::new(),
-            },
-            candidates,
-        )
+        Self {
+            options,
+            surroundings,
+            trace: Vec::new(),
+            warnings: Vec::new(),
+            mismatches: Vec::new(),
+        }
     }
 
     pub fn phase(&self) -> Phase {
@@ -314,20 +263,4 @@ fn bare_run(policy: &Policy, pass: usize, result: RunResult) -> Run {
         dropped: Vec::new(),
         log: String::new(),
     }
-}
-
-/// Anyone can write the annotation, so it counts only when a node sends it.
-fn is_mirror_pod(request: &Request) -> bool {
-    let mut groups = request
-        .fields
-        .at(&["userInfo", "groups"])
-        .and_then(Value::as_list)
-        .into_iter()
-        .flat_map(|groups| groups.iter());
-    request.is_for("", "pods")
-        && groups.any(|group| group.as_str() == Some("system:nodes"))
-        && (request.object.iter()).any(|pod| {
-            pod.at(&["metadata", "annotations", "kubernetes.io/config.mirror"])
-                .is_some()
-        })
 }

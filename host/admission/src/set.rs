@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use crate::index::{Index, Shelf};
 use crate::{Exception, Phase, Policy};
 
 #[derive(Default)]
@@ -12,9 +11,8 @@ pub struct PolicySet {
     exceptions: Vec<Arc<Exception>>,
     /// For each policy, the positions of the exceptions that name it.
     exceptions_by_policy: Vec<Vec<usize>>,
-    /// Policies for other resources cost a request nothing.
-    mutators: ResourceIndex,
-    validators: ResourceIndex,
+    mutators: Index,
+    validators: Index,
 }
 
 impl PolicySet {
@@ -39,10 +37,17 @@ impl PolicySet {
                 .filter(|&at| exceptions[at].names(&policy.name))
                 .collect()
         };
+        let index = |phase| {
+            let in_phase = policies
+                .iter()
+                .enumerate()
+                .filter(|(_, policy)| policy.phases.contains(&phase));
+            Index::new(in_phase.map(|(position, policy)| (position, policy.resolved_match())))
+        };
         Self {
             exceptions_by_policy: policies.iter().map(naming).collect(),
-            mutators: ResourceIndex::new(&policies, Phase::Mutate),
-            validators: ResourceIndex::new(&policies, Phase::Validate),
+            mutators: index(Phase::Mutate),
+            validators: index(Phase::Validate),
             policies,
             exceptions,
         }
@@ -57,55 +62,16 @@ impl PolicySet {
         &self.exceptions
     }
 
-    /// The positions of the policies with a rule that names this resource, or any resource.
-    pub(crate) fn naming_resource(&self, phase: Phase, resource: &str) -> &[usize] {
-        let index = if phase == Phase::Mutate {
-            &self.mutators
-        } else {
-            &self.validators
-        };
-        index.by_name.get(resource).unwrap_or(&index.wildcards)
+    pub(crate) fn shelf(&self, phase: Phase, resource: &str) -> &Shelf {
+        match phase {
+            Phase::Mutate => self.mutators.shelf(resource),
+            Phase::Validate => self.validators.shelf(resource),
+        }
     }
 
     pub(crate) fn exceptions_for(&self, position: usize) -> impl Iterator<Item = &Exception> {
         self.exceptions_by_policy[position]
             .iter()
             .map(|&at| &*self.exceptions[at])
-    }
-}
-
-#[derive(Default)]
-struct ResourceIndex {
-    /// Each list includes the wildcards.
-    by_name: HashMap<String, Vec<usize>>,
-    wildcards: Vec<usize>,
-}
-
-impl ResourceIndex {
-    fn new(policies: &[Arc<Policy>], phase: Phase) -> Self {
-        let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
-        for (position, policy) in policies
-            .iter()
-            .enumerate()
-            .filter(|(_, policy)| policy.phases.contains(&phase))
-        {
-            for resource in policy
-                .resolved_match()
-                .rules
-                .iter()
-                .flat_map(|rule| &rule.resources)
-            {
-                let name = resource.split('/').next().unwrap_or_default();
-                by_name.entry(name.to_owned()).or_default().push(position);
-            }
-        }
-        let mut wildcards = by_name.remove("*").unwrap_or_default();
-        wildcards.dedup();
-        for positions in by_name.values_mut() {
-            positions.extend(&wildcards);
-            positions.sort_unstable();
-            positions.dedup();
-        }
-        Self { by_name, wildcards }
     }
 }

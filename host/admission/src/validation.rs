@@ -1,7 +1,8 @@
 //! The validating phase: every matching validator runs once, and every denial is reported.
 
 use crate::Outcome;
-use crate::review::{Candidate, Review};
+use crate::candidate::Candidate;
+use crate::review::Review;
 
 pub(crate) async fn validate(review: &mut Review<'_>, validators: &[&Candidate<'_>]) -> Outcome {
     let object = review.object().clone();

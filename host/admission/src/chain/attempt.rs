@@ -9,7 +9,8 @@ use super::idempotence::{self, History};
 use super::journal::Journal;
 use super::member::{LastRun, Member};
 use super::screen::Screen;
-use crate::review::{Candidate, Finished, Review};
+use crate::candidate::Candidate;
+use crate::review::{Finished, Review};
 use crate::{DropReason, Event, Failure, FailureKind, Outcome, Request, Restart, Verdict};
 
 /// Even if each pass lets only one more policy act, all have acted within (policies + 1) passes.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use wasmit_document::{Footprint, Value};
 
-use crate::review::{Candidate, Review};
+use crate::candidate::Candidate;
+use crate::review::Review;
 use crate::{Failure, Policy, Verdict};
 
 pub(super) struct Member<'a> {

@@ -29,7 +29,8 @@ use wasmit_api::FailurePolicy;
 use self::attempt::Attempt;
 use self::defaults::Outranked;
 use self::frozen::Frozen;
-use crate::review::{Candidate, Review};
+use crate::candidate::Candidate;
+use crate::review::Review;
 use crate::{Event, Outcome, Restart};
 
 /// Runs mutators, given in order of (priority, name), until the object settles.

@@ -160,7 +160,10 @@ fn selects_namespace(
         return Ok(true);
     }
     if request.is_for("", "namespaces") && !object.is_null() {
-        return Ok(selects(selector, object));
+        // A write to `status` or `finalize` cannot relabel its way past a policy.
+        let stored = request.old_object.as_ref();
+        let labelled = stored.filter(|_| !request.sub_resource.is_empty());
+        return Ok(selects(selector, labelled.unwrap_or(object)));
     }
     match surroundings.namespace() {
         Ok(None) => Ok(true),
@@ -194,10 +197,7 @@ pub(crate) struct Globs {
 
 impl Globs {
     pub fn new(names: &[String]) -> Self {
-        let (patterns, exact): (Vec<_>, _) = names
-            .iter()
-            .cloned()
-            .partition(|name| name.contains(['*', '?']));
+        let (patterns, exact): (Vec<_>, _) = names.iter().cloned().partition(|name| is_glob(name));
         Self {
             exact,
             patterns: patterns
@@ -215,4 +215,8 @@ impl Globs {
         self.exact.iter().any(|exact| exact == name)
             || self.patterns.iter().any(|pattern| pattern.matches(name))
     }
+}
+
+pub(crate) fn is_glob(name: &str) -> bool {
+    name.contains(['*', '?'])
 }

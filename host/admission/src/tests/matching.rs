@@ -1,9 +1,13 @@
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use serde_json::json;
+use wasmit_document::Value;
 
 use super::support::*;
-use crate::{Description, Event, FailureKind, Phase, Policy, Request};
+use crate::{
+    Context, Description, Event, FailureKind, NamespaceLookup, Options, Phase, Policy, Request,
+};
 
 fn is_matched(matching: Json, request: &Arc<Request>) -> bool {
     let outcome = review(
@@ -112,6 +116,76 @@ fn a_namespace_that_nobody_supplied_is_a_failure_unless_its_name_decides() {
         outcome.denials[0].failure,
         Some(FailureKind::MissingContext)
     );
+}
+
+#[test]
+fn the_index_of_a_large_set_rules_out_only_what_would_not_have_matched() {
+    let matchings: [fn(&str) -> Json; 4] = [
+        |name| json!({"namespaces": [name]}),
+        |name| json!({"namespaceSelector": {"matchLabels": {"team": name}}}),
+        |name| json!({"objectSelector": {"matchLabels": {"team": name}}}),
+        |name| json!({"objectSelector": {"matchExpressions": [{"key": "team", "operator": "In", "values": ["x", name]}]}}),
+    ];
+    let names: Vec<_> = (0..20)
+        .map(|number| format!("team-{number}"))
+        .chain(["shop", "payments", "late"].map(String::from))
+        .collect();
+    let mut plans = vec![forcing("z", "metadata.labels.team", json!("late"))];
+    for (kind, matching) in matchings.iter().enumerate() {
+        plans.extend(names.iter().map(|name| {
+            let mark = format!("metadata.annotations.{name}-{kind}");
+            mutator(&format!("{name}-{kind}"), move |guest| {
+                guest.set(&at(&mark), json!("1"))
+            })
+            .matching(matching(name))
+        }));
+    }
+    let set = set_of(&plans, &[]);
+    for (name, changes) in [
+        ("pod-typical-create", 7),
+        ("pod-update", 7),
+        ("namespace-create", 8),
+        ("pod-delete", 0),
+    ] {
+        let outcome = |explain| {
+            let options = Options {
+                explain,
+                context: Arc::new(Namespaces),
+                ..options()
+            };
+            admit_now(&set, Phase::Mutate, &recorded(name), &options)
+        };
+        let (indexed, exhaustive) = (outcome(false), outcome(true));
+        assert_eq!(
+            (&indexed.patch, &indexed.denials),
+            (&exhaustive.patch, &exhaustive.denials),
+            "{name}"
+        );
+        assert_eq!(indexed.changes.len(), changes, "{name}");
+    }
+}
+
+/// Every Namespace belongs to the team `payments`.
+struct Namespaces;
+
+impl Context for Namespaces {
+    fn namespace<'a>(&'a self, _: &'a str) -> BoxFuture<'a, NamespaceLookup> {
+        Box::pin(async {
+            Ok(Value::from(
+                &json!({"metadata": {"labels": {"team": "payments"}}}),
+            ))
+        })
+    }
+
+    fn objects(
+        &self,
+        _: &str,
+        _: &str,
+        _: Option<&str>,
+        _: Option<&str>,
+    ) -> Result<Vec<Value>, String> {
+        Ok(Vec::new())
+    }
 }
 
 #[test]
@@ -344,4 +418,23 @@ fn policies_that_want_different_versions_of_a_resource_are_found() {
     assert_eq!(clashes([&["v1"], &["*"]]), ["a *"]);
     assert_eq!(clashes([&["v1", "v2"], &["v2"]]), ["b v1"]);
     assert!(clashes([&["v1", "v2"], &["v2", "v1"]]).is_empty());
+}
+
+#[test]
+fn a_namespace_is_selected_by_its_new_labels_but_its_subresources_by_the_stored_ones() {
+    let guard = validator("a", |guest| guest.deny("no"))
+        .matching(json!({"namespaceSelector": {"matchLabels": {"guarded": "yes"}}}));
+    let namespace =
+        |guarded| json!({"kind": "Namespace", "metadata": {"labels": {"guarded": guarded}}});
+    for (sub_resource, is_allowed) in [("", true), ("status", false)] {
+        let update = json!({
+            "operation": "UPDATE", "resource": {"resource": "namespaces"},
+            "subResource": sub_resource, "oldObject": namespace("yes"),
+        });
+        let outcome = review(
+            std::slice::from_ref(&guard),
+            &request(&namespace("no"), update),
+        );
+        assert_eq!(outcome.is_allowed(), is_allowed);
+    }
 }
