@@ -8,6 +8,7 @@ use wasmtime_wasi::{WasiCtxView, WasiView};
 
 use crate::limiter::Limiter;
 use crate::output::Output;
+use crate::ticker;
 use crate::wasi::{MAX_RESOURCES, Wasi};
 
 /// What a guest may hand over in one call: above the session's limit, which has the better error.
@@ -43,10 +44,12 @@ impl Guest {
         store.set_hostcall_fuel(MAX_CALL_BYTES);
         // Above WASI's own limit, which has an error that can be told from others.
         store.set_max_component_handles(2 * MAX_RESOURCES);
-        store.epoch_deadline_callback(|store| {
+        store.epoch_deadline_callback(|mut store| {
             if Instant::now() >= store.data().deadline {
                 return Ok(UpdateDeadline::Interrupt);
             }
+            store.data_mut().cover_host_memory(0)?;
+            ticker::hurry();
             // Wasmtime's own yield wakes the task at once, and tokio then neglects its sockets.
             Ok(UpdateDeadline::YieldCustom(
                 1,
@@ -64,6 +67,12 @@ impl Guest {
             )
         };
         self.session.as_deref_mut().ok_or_else(absent)
+    }
+
+    /// Takes from the budget what the host holds for this run, and `more` that it is about to.
+    pub(crate) fn cover_host_memory(&mut self, more: usize) -> wasmtime::Result<()> {
+        let held = self.session.as_deref().map_or(0, Session::host_memory);
+        self.limiter.cover(held + more)
     }
 
     pub(crate) fn output(&mut self) -> &Output {
