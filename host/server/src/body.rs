@@ -1,11 +1,12 @@
 //! Receiving a review within its size limit, its deadline and the memory that all reviews share.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::body::{Body as _, Incoming};
+use tokio::time::timeout_at;
 use wasmit_admission::Request;
 use wasmit_document::count_values;
 
@@ -20,6 +21,9 @@ const SMALL_REVIEW_BYTES: usize = 256 << 10;
 
 /// What is kept of a refused review: the API server puts the uid first.
 const KEPT_BYTES: usize = 4 << 10;
+
+/// How often a review that is still arriving has to show progress.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// About what a value takes once a policy has read it and CEL has converted it.
 const VALUE_BYTES: usize = 128;
@@ -78,21 +82,45 @@ impl Body {
         Ok(())
     }
 
-    pub async fn receive(&mut self, incoming: Incoming, deadline: Instant) -> Result<(), Refusal> {
-        let received = tokio::time::timeout_at(deadline.into(), self.receive_all(incoming));
-        received.await.unwrap_or(Err(Refusal::Timeout))
+    pub async fn receive(
+        &mut self,
+        mut incoming: Incoming,
+        started: Instant,
+        deadline: Instant,
+    ) -> Result<(), Refusal> {
+        let mut check = started;
+        let refusal = loop {
+            check = deadline.min(check + PATIENCE);
+            let (length, refusals) = (self.length, self.share.refusals_of_any());
+            match timeout_at(check.into(), self.receive_rest(&mut incoming)).await {
+                Ok(Ok(())) => return Ok(()),
+                Ok(Err(refusal)) => break refusal,
+                Err(_) if check == deadline => return Err(Refusal::Timeout),
+                Err(_) => {}
+            }
+            // The API server sends a review at once, so one that dawdles gives way to others.
+            let is_slow = self.length - length < SMALL_REVIEW_BYTES;
+            if is_slow && self.share.refusals_of_any() != refusals {
+                break Refusal::Overloaded;
+            }
+        };
+        self.pieces = self.start();
+        self.share.release();
+        // Closing on a client that is still writing would lose it the reply, and a failed call
+        // admits the request under `failurePolicy: Ignore`.
+        let draining = async {
+            while let Ok(Some(piece)) = next_piece(&mut incoming).await {
+                self.keep_if_start(&piece);
+            }
+        };
+        let _ = timeout_at(deadline.into(), draining).await;
+        Err(refusal)
     }
 
-    async fn receive_all(&mut self, mut incoming: Incoming) -> Result<(), Refusal> {
-        while let Some(piece) = next_piece(&mut incoming).await? {
+    async fn receive_rest(&mut self, incoming: &mut Incoming) -> Result<(), Refusal> {
+        while let Some(piece) = next_piece(incoming).await? {
             let remaining = usize::try_from(incoming.size_hint().lower()).unwrap_or(usize::MAX);
-            if let Err(refusal) = self.charge(piece.len(), remaining) {
-                self.keep_only_start(&piece);
-                // Closing on a client that is still writing would lose it the reply, and a failed
-                // call admits the request under `failurePolicy: Ignore`.
-                while next_piece(&mut incoming).await?.is_some() {}
-                return Err(refusal);
-            }
+            (self.charge(piece.len(), remaining)).inspect_err(|_| self.keep_if_start(&piece))?;
             if self.pieces.is_empty() && incoming.is_end_stream() {
                 self.whole = Some(piece);
             } else {
@@ -129,15 +157,9 @@ impl Body {
         (self.share).grow(count_values(self.bytes()) * VALUE_BYTES, 0, false)
     }
 
-    fn keep_only_start(&mut self, piece: &[u8]) {
-        self.pieces = self
-            .pieces
-            .iter()
-            .chain(piece)
-            .take(KEPT_BYTES)
-            .copied()
-            .collect();
-        self.share.release();
+    fn keep_if_start(&mut self, piece: &[u8]) {
+        let lacking = KEPT_BYTES.saturating_sub(self.pieces.len());
+        self.pieces.extend(piece.iter().take(lacking));
     }
 }
 

@@ -60,6 +60,11 @@ impl Share {
         Ok(())
     }
 
+    /// How often any review has been refused memory.
+    pub fn refusals_of_any(&self) -> usize {
+        self.budget.bytes.refusals.load(Ordering::Relaxed)
+    }
+
     pub fn release(&mut self) {
         self.budget.bytes.give_back(std::mem::take(&mut self.bytes));
         if std::mem::take(&mut self.is_waiting) {
@@ -76,6 +81,7 @@ impl Drop for Share {
 
 struct Meter {
     used: AtomicUsize,
+    refusals: AtomicUsize,
     limit: usize,
 }
 
@@ -83,6 +89,7 @@ impl Meter {
     fn new(limit: usize) -> Self {
         Self {
             used: AtomicUsize::new(0),
+            refusals: AtomicUsize::new(0),
             limit,
         }
     }
@@ -92,7 +99,10 @@ impl Meter {
         (self.used)
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
             .map(drop)
-            .map_err(|_| Refusal::Overloaded)
+            .map_err(|_| {
+                self.refusals.fetch_add(1, Ordering::Relaxed);
+                Refusal::Overloaded
+            })
     }
 
     fn give_back(&self, amount: usize) {

@@ -20,7 +20,7 @@ pub(crate) enum Refusal {
     Unreadable(String),
     #[error("the review did not arrive in time")]
     Timeout,
-    #[error("the review is too large to evaluate in the time that it has")]
+    #[error("the review ran out of time")]
     Overdue,
     #[error("there is no room for the review in the memory budget; try again")]
     Overloaded,

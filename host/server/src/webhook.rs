@@ -34,8 +34,8 @@ const TIMEOUT_MARGIN: Duration = Duration::from_millis(1250);
 /// For `?timeout=1s`, where the margin would leave nothing.
 const MIN_BUDGET: Duration = Duration::from_millis(250);
 
-/// Policies stop at the deadline, but the host's own work on a large review does not. It gets this
-/// much of the margin.
+/// Policies stop at the deadline, but the host's own work on a large review does not, nor does
+/// looking up a Namespace. They get this much of the margin.
 const GRACE: Duration = Duration::from_millis(150);
 
 pub(crate) struct Webhook {
@@ -87,7 +87,7 @@ impl Webhook {
         };
 
         let mut body = Body::new(&self.budget);
-        if let Err(refusal) = body.receive(request.into_body(), deadline).await {
+        if let Err(refusal) = body.receive(request.into_body(), started, deadline).await {
             return refusal.respond(body.bytes(), &self.state.metrics);
         }
         activity.enter(Stage::Evaluating);
@@ -125,7 +125,8 @@ impl Call {
             Poll::Ready(outcome) => outcome,
             Poll::Pending => {
                 body.prepare_to_wait()?;
-                admitting.await
+                let in_time = timeout_at((self.deadline + GRACE).into(), admitting);
+                in_time.await.map_err(|_| Refusal::Overdue)?
             }
         };
         let reply = reply(&request, &outcome);

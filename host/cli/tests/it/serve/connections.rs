@@ -97,6 +97,33 @@ async fn large_reviews_past_the_memory_budget_are_denied_while_small_ones_are_se
 }
 
 #[tokio::test]
+async fn stalled_reviews_give_up_their_memory_when_others_need_it() {
+    // Together they would take all that this budget has for reviews.
+    let server = serve(&Project::new(&[]), &["--memory-budget=64Mi"]).await;
+    let (review, text) = pod_of_size(250 << 10);
+    let mut stalled = Vec::new();
+    for _ in 0..40 {
+        let mut stream = Client::tls_stream(server.address, &server.identity, None)
+            .await
+            .unwrap();
+        begin_review(&mut stream, "/mutate?timeout=30s", &text).await;
+        stalled.push(stream);
+    }
+    let mut client = server.connect().await;
+    eventually("a review as large is served", async || {
+        let response = client.post("/mutate", text.clone()).await.unwrap();
+        Reply::new(&review, &response).is_allowed()
+    })
+    .await;
+
+    // It had not simply reached its deadline, and it still gets its reply.
+    stalled[0].write_all(b"}").await.unwrap();
+    let mut response = String::new();
+    stalled[0].read_to_string(&mut response).await.unwrap();
+    assert_has(&response, "no room for the review");
+}
+
+#[tokio::test]
 async fn with_a_client_ca_only_its_clients_are_served() {
     let trusted = Identity::generate();
     let project = Project::new(&[("ca.crt", &trusted.certificate)]);
