@@ -111,8 +111,7 @@ impl Differ {
             return;
         }
         // Of two equal items, one that was removed and added again may have come back as a new one.
-        let has_swapped_items = old.len() == new.len() && pairing.earlier.contains(&None);
-        if has_swapped_items && old.iter().eq(new.iter()) {
+        if !removed.is_empty() && old.len() == new.len() && old.iter().eq(new.iter()) {
             return;
         }
         let index_token = |index: usize| {

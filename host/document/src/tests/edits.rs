@@ -166,3 +166,12 @@ fn an_item_whose_key_is_a_collection_is_merged_only_once() {
         assert_eq!(draft.unrecorded(), &addition);
     }
 }
+
+#[test]
+fn equal_items_that_are_removed_and_added_again_need_no_patch() {
+    let before = json(r#"{"a":[1,2,1]}"#);
+    let mut draft = draft(&before);
+    draft.remove(&top(), &steps("a.2")).unwrap();
+    draft.set(&top(), &steps("a"), &json("[1,2,1]")).unwrap();
+    assert_eq!(Patch::between(&before, draft.unrecorded()).to_json(), "[]");
+}
