@@ -128,7 +128,8 @@ impl Patcher<'_> {
 
     fn count_copy(&mut self, value: &Value) -> Applied {
         let json = value.to_json();
-        self.draft.copied_bytes += (count_values(json.as_bytes()) * MIN_VALUE_BYTES).max(json.len());
+        self.draft.copied_bytes +=
+            (count_values(json.as_bytes()) * MIN_VALUE_BYTES).max(json.len());
         if self.draft.copied_bytes > MAX_COPIED_BYTES {
             return Err(EditError::InvalidPatch(
                 "the run has copied more than 8 MiB",

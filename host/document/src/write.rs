@@ -68,7 +68,11 @@ impl Value {
 }
 
 /// Writes a whole value if it can, or else opens it and returns it.
-fn begin<'a>(value: &'a Value, copies_source: bool, json: &mut String) -> Option<(&'a Value, usize)> {
+fn begin<'a>(
+    value: &'a Value,
+    copies_source: bool,
+    json: &mut String,
+) -> Option<(&'a Value, usize)> {
     let (text, is_open) = match (value.source_text().filter(|_| copies_source), value) {
         (Some(text), _) => (text, false),
         (_, Value::Null) => ("null", false),

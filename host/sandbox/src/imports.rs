@@ -45,6 +45,9 @@ impl Guest {
 
     fn edit(&mut self, at: types::Path, edit: Edit<'_>) -> Result<Result<(), String>> {
         let path = self.path(at)?;
+        if let Some(bytes) = edit.large_memory() {
+            self.cover_host_memory(bytes)?;
+        }
         Ok(self.session()?.edit(&path, edit)?)
     }
 }

@@ -13,6 +13,8 @@ const MAX_CORE_INSTANCES: usize = 128;
 pub(crate) struct Limiter {
     limit: usize,
     used: usize,
+    /// What the host holds for the run. It counts against the budget, not the policy's own limit.
+    in_host: usize,
     pub share: Option<MemoryShare>,
 }
 
@@ -21,6 +23,7 @@ impl Limiter {
         Self {
             limit,
             used: 0,
+            in_host: 0,
             share: None,
         }
     }
@@ -34,18 +37,25 @@ impl Limiter {
             );
             return Err(Failure::new(FailureKind::Memory, message).into());
         }
+        self.cover(self.in_host)?;
+        Ok(true)
+    }
+
+    pub(crate) fn cover(&mut self, in_host: usize) -> wasmtime::Result<()> {
+        self.in_host = in_host;
+        let total = self.used.saturating_add(in_host);
         if self
             .share
             .as_mut()
-            .is_some_and(|share| !share.grow_to(self.used))
+            .is_some_and(|share| !share.grow_to(total))
         {
             let message = format!(
                 "needed {} of memory, which the host's budget cannot spare",
-                quantity(self.used)
+                quantity(total.next_multiple_of(1 << 20))
             );
             return Err(Failure::new(FailureKind::Overloaded, message).into());
         }
-        Ok(true)
+        Ok(())
     }
 }
 

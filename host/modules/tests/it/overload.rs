@@ -119,3 +119,14 @@ async fn the_budget_bounds_memory_below_a_policys_limit_and_is_given_back() {
         [None, Some(Overloaded), None]
     );
 }
+
+#[tokio::test]
+async fn what_the_host_holds_for_a_run_counts_against_the_budget() {
+    let loader = budgeted(32);
+    let zeros = json!({"behavior": "set", "path": ["zeros"], "value": vec![0; 100_000]});
+    for settings in [zeros, json!({"behavior": "host-calls"})] {
+        let set = load(&loader, &guest("greedy", settings, json!({}))).await;
+        let failure = failure(&mutate(&set, &pod()).await).unwrap();
+        assert_eq!(failure.kind, Overloaded, "{failure}");
+    }
+}
