@@ -5,6 +5,7 @@ mod contender;
 mod flood;
 mod inputs;
 mod load;
+mod replica;
 mod sections;
 mod soak;
 mod table;

@@ -16,7 +16,10 @@ impl Cluster {
         let admin = fs::read(self.kubeconfig()).expect("read the kubeconfig");
         let mut kubeconfig: Value = serde_json::from_slice(&admin).expect("it is JSON");
         kubeconfig["users"][0]["user"]["token"] = token.object()["status"]["token"].take();
-        let file = (self.kubeconfig()).with_file_name(format!("{namespace}-{account}.kubeconfig"));
+        // A new file each time, since a process may be reading the last one.
+        let folder = self.kubeconfig().with_file_name("");
+        let file = tempfile::NamedTempFile::new_in(folder).expect("make a file");
+        let (_, file) = file.keep().expect("keep the file");
         fs::write(&file, kubeconfig.to_string()).expect("write a kubeconfig");
         file
     }

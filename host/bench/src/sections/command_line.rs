@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use bytes::Bytes;
@@ -12,8 +12,6 @@ use wasmit_testkit::{Reply, Response, repository, tool};
 use crate::inputs::{Policies, peer, pod_review};
 use crate::table::{Table, figure, median, share};
 use crate::{Settings, usage};
-
-const MEMORY_SAMPLING_PERIOD: Duration = Duration::from_millis(5);
 
 pub fn one_pod(settings: &Settings) -> Result<Table> {
     let (six, input) = (
@@ -101,20 +99,9 @@ fn stream(settings: &Settings, count: usize) -> Result<(f64, f64)> {
     }
     input.flush()?;
 
-    let (start, mut peak) = (Instant::now(), 0.0);
     let mut command = Command::new(&settings.wasmit);
     command
         .current_dir(repository())
         .args(["run", "-p", "examples/standard-set", "-o", "yaml"]);
-    let mut child = command
-        .arg(input.get_ref().path())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    while let Ok(so_far) = usage::peak_resident_mib(child.id()) {
-        peak = so_far;
-        std::thread::sleep(MEMORY_SAMPLING_PERIOD);
-    }
-    ensure!(child.wait()?.success(), "{command:?} failed");
-    Ok((start.elapsed().as_secs_f64(), peak))
+    usage::of_command(command.arg(input.get_ref().path()).stdout(Stdio::null()))
 }

@@ -53,7 +53,7 @@ fn the_chart_installs_both_as_they_are() {
         ])
         .arg("--set=prometheusRule.enabled=true,dashboard.enabled=true");
     let project = Project::new(&[("all.yaml", &Output::of(&mut helm).exits(0).stdout)]);
-    let rendered = manifest::read(&project.path("all.yaml")).unwrap();
+    let rendered = manifest::read(project.path("all.yaml")).unwrap();
     let rendered: Vec<_> = rendered.map(|it| json!(it.unwrap().value)).collect();
     let of_kind = |kind: &str| rendered.iter().find(|it| it["kind"] == kind).unwrap();
     assert_eq!(of_kind("PrometheusRule")["spec"], alerts());

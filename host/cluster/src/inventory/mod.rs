@@ -11,6 +11,7 @@ use serde_json::json;
 use wasmit_document::Value;
 
 pub(crate) use self::pages::Pages;
+use crate::problem::describe;
 
 /// One version of a resource.
 #[derive(Clone, Debug)]
@@ -71,11 +72,17 @@ impl Gap {
         let rule =
             json!({"apiGroups": [resource.group], "resources": [resource.plural], "verbs": verbs});
         let (cause, rule) = match error {
+            kube::Error::Api(status) if status.code == 404 && status.details.is_none() => (
+                "the cluster does not serve them; is their CRD installed?".to_owned(),
+                None,
+            ),
             kube::Error::Api(status) => {
-                let rule = status.is_forbidden().then_some(rule);
+                // A webhook's denial is a 403 too, and names no resource.
+                let names_it = (status.details.as_ref()).is_some_and(|it| !it.kind.is_empty());
+                let rule = (status.is_forbidden() && names_it).then_some(rule);
                 (status.message, rule)
             }
-            other => (other.to_string(), None),
+            other => (describe(&other.into()), None),
         };
         let resource = qualified_name(resource);
         Self {

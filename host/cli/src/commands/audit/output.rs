@@ -33,13 +33,14 @@ pub struct Output {
     policy_width: usize,
     /// It grows when a later page has longer names.
     object_width: usize,
-    last_progress: Option<Instant>,
+    has_shown_progress: bool,
+    quiet_since: Instant,
 }
 
 impl Output {
     pub fn begin(format: Format, policies: &PolicySet) -> io::Result<Self> {
         if format == Format::Json {
-            write!(io::stdout(), r#"{{"findings":["#)?;
+            writeln!(io::stdout(), r#"{{"findings":["#)?;
         }
         let widths = policies.policies().iter().map(|policy| policy.name.len());
         Ok(Self {
@@ -47,7 +48,8 @@ impl Output {
             findings: 0,
             policy_width: widths.fold(POLICY.len(), usize::max),
             object_width: 0,
-            last_progress: None,
+            has_shown_progress: false,
+            quiet_since: Instant::now(),
         })
     }
 
@@ -58,23 +60,13 @@ impl Output {
             Format::Summary => {}
         }
         self.findings += progress.findings.len();
-        if (self.last_progress).is_none_or(|last| last.elapsed() >= PROGRESS_PERIOD)
-            && let Some(remaining) = progress.remaining
-        {
-            self.last_progress = Some(Instant::now());
+        let is_first_of_many = !self.has_shown_progress && progress.remaining.is_some();
+        if is_first_of_many || self.quiet_since.elapsed() >= PROGRESS_PERIOD {
+            (self.has_shown_progress, self.quiet_since) = (true, Instant::now());
             let (resource, listed) = (progress.resource, progress.listed);
-            // A JSON document on the same terminal is in the middle of a line.
-            let margin = if self.format == Format::Json {
-                "\n"
-            } else {
-                ""
-            };
-            write!(io::stdout(), "{margin}")?;
-            writeln!(
-                io::stderr(),
-                "{resource}: {listed} of {}",
-                listed + remaining
-            )?;
+            let total = progress.remaining.map(|it| format!(" of {}", listed + it));
+            let total = total.unwrap_or_default();
+            writeln!(io::stderr(), "{resource}: {listed}{total}")?;
         }
         Ok(())
     }
@@ -84,7 +76,7 @@ impl Output {
             Format::Table | Format::Summary => self.totals(summary)?,
             Format::Json => {
                 let summary = serde_json::to_string(summary)?;
-                writeln!(io::stdout(), "\n],\"summary\":{summary}}}")?;
+                writeln!(io::stdout(), r#"],"summary":{summary}}}"#)?;
             }
         }
         for policy in &summary.not_audited {
@@ -107,8 +99,9 @@ impl Output {
     fn items(&self, findings: &[&Finding]) -> Result<()> {
         let mut text = String::new();
         for (index, finding) in findings.iter().enumerate() {
-            let comma = if self.findings + index > 0 { "," } else { "" };
-            write!(text, "{comma}\n{}", serde_json::to_string(finding)?)?;
+            // It leads, so that every line is whole when progress comes between two.
+            let comma = if self.findings + index > 0 { ',' } else { ' ' };
+            writeln!(text, "{comma}{}", serde_json::to_string(finding)?)?;
         }
         Ok(io::stdout().write_all(text.as_bytes())?)
     }

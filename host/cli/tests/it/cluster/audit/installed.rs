@@ -128,6 +128,7 @@ async fn a_suspension_applies_until_it_is_ended(cluster: &Cluster, project: &Pro
     gets_label(cluster, "shop", &new_pod("web:latest"), "team", Value::Null).await;
     assert_has(&run("resume team").exits(0).stderr, "suspend-all covers");
     run("resume --all").exits(0);
+    gets_refused(cluster, "shop", &new_pod("web:latest"), "pin it").await;
     let left = cluster.get(EXCEPTIONS).await.object()["items"].take();
     let left = left.as_array().unwrap().iter();
     assert!(left.map(|it| &it["metadata"]["name"]).eq(["lasting"]));
