@@ -24,39 +24,35 @@ pub struct Cluster {
     client: kube::Client,
     controllers: Option<Process>,
     api_server: Process,
+    api_server_command: Command,
     _etcd: Process,
 }
 
 impl Cluster {
     pub async fn start() -> Self {
         let (etcd, etcd_address) = start_etcd();
-        let mut api_server = start_api_server(etcd_address);
+        let (api_server, api_server_command) = start_api_server(etcd_address);
         let kubeconfig = Kubeconfig::read_from(api_server.folder().join(KUBECONFIG));
         let options = KubeConfigOptions::default();
         let config =
             kube::Config::from_custom_kubeconfig(kubeconfig.expect("a kubeconfig"), &options);
         let client = kube::Client::try_from(config.await.expect("a context")).expect("a client");
-        for path in [
-            "/readyz",
-            "/api/v1/namespaces/kube-public",
-            "/api/v1/namespaces/default",
-        ] {
-            let is_ready = async || {
-                let request = hyper::Request::get(path)
-                    .body(Vec::new())
-                    .expect("a request");
-                client.request_text(request).await.is_ok()
-            };
-            api_server.wait_until_ready(is_ready).await;
-        }
-        let cluster = Self {
+        let mut cluster = Self {
             client,
             controllers: None,
             api_server,
+            api_server_command,
             _etcd: etcd,
         };
+        cluster.wait_until_ready().await;
         cluster.create_service_account("default").await;
         cluster
+    }
+
+    /// Kills the API server, and starts it again on the same address and data.
+    pub async fn restart_api_server(&mut self) {
+        self.api_server.restart(&mut self.api_server_command);
+        self.wait_until_ready().await;
     }
 
     /// Adds kube-controller-manager, so that Deployments make ReplicaSets and those make Pods.
@@ -158,6 +154,22 @@ impl Cluster {
         DynamicObject::url_path(&resource, namespace)
     }
 
+    async fn wait_until_ready(&mut self) {
+        for path in [
+            "/readyz",
+            "/api/v1/namespaces/kube-public",
+            "/api/v1/namespaces/default",
+        ] {
+            let is_ready = async || {
+                let request = hyper::Request::get(path)
+                    .body(Vec::new())
+                    .expect("a request");
+                self.client.request_text(request).await.is_ok()
+            };
+            self.api_server.wait_until_ready(is_ready).await;
+        }
+    }
+
     async fn create_service_account(&self, namespace: &str) {
         let account =
             json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}});
@@ -185,7 +197,7 @@ fn start_etcd() -> (Process, SocketAddr) {
     (Process::spawn(&mut command, folder), clients)
 }
 
-fn start_api_server(etcd: SocketAddr) -> Process {
+fn start_api_server(etcd: SocketAddr) -> (Process, Command) {
     let (folder, address) = (folder(), free_address());
     let (certificate, _) = Identity::generate().write(folder.path());
     let kubeconfig = json!({
@@ -219,12 +231,13 @@ fn start_api_server(etcd: SocketAddr) -> Process {
         "--service-account-key-file=tls.crt",
         "--service-account-signing-key-file=tls.key",
         "--service-account-issuer=https://127.0.0.1",
-        "--service-cluster-ip-range=10.96.0.0/16",
+        // On loopback, so that a test can stand in for kube-proxy.
+        "--service-cluster-ip-range=127.96.0.0/16",
         "--allow-privileged",
         "--feature-gates=MutatingAdmissionPolicy=true",
         "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
     ]);
-    Process::spawn(&mut command, folder)
+    (Process::spawn(&mut command, folder), command)
 }
 
 fn folder() -> TempDir {

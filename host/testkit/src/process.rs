@@ -28,28 +28,20 @@ impl Process {
     /// Starts `command`, with both of its outputs in a file in `folder`, which goes when it does.
     pub fn spawn(command: &mut Command, folder: TempDir) -> Self {
         let name = command.get_program().display().to_string();
-        let log = File::create(folder.path().join(LOG)).expect("create a log");
-        let child = command
-            .stdin(Stdio::null())
-            .stdout(log.try_clone().expect("share the log"))
-            .stderr(log)
-            .spawn()
-            .unwrap_or_else(|error| panic!("cannot start {name}: {error}"));
-        let watchdog = Command::new("sh")
-            .args(["-c", r#"read -r _; kill -KILL "$0"; rm -rf "$1""#])
-            .arg(child.id().to_string())
-            .arg(folder.path())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("start sh");
+        let (child, watchdog) = launch(command, folder.path());
         Self {
             name,
             child,
             watchdog,
             folder,
         }
+    }
+
+    /// Kills it and starts `command` in its place, with the same folder.
+    pub fn restart(&mut self, command: &mut Command) {
+        end(&mut self.watchdog);
+        end(&mut self.child);
+        (self.child, self.watchdog) = launch(command, self.folder.path());
     }
 
     pub fn id(&self) -> u32 {
@@ -119,6 +111,28 @@ impl Drop for Process {
             eprintln!("--- {} ---\n{}", self.name, tail.join("\n"));
         }
     }
+}
+
+/// The child and its watchdog.
+fn launch(command: &mut Command, folder: &Path) -> (Child, Child) {
+    let name = command.get_program().display().to_string();
+    let log = File::create(folder.join(LOG)).expect("create a log");
+    let child = command
+        .stdin(Stdio::null())
+        .stdout(log.try_clone().expect("share the log"))
+        .stderr(log)
+        .spawn()
+        .unwrap_or_else(|error| panic!("cannot start {name}: {error}"));
+    let watchdog = Command::new("sh")
+        .args(["-c", r#"read -r _; kill -KILL "$0"; rm -rf "$1""#])
+        .arg(child.id().to_string())
+        .arg(folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("start sh");
+    (child, watchdog)
 }
 
 fn end(child: &mut Child) {
