@@ -16,15 +16,17 @@ use crate::installation::{Installation, next_turn};
 use crate::load::Progress;
 use crate::problem::Problem;
 use crate::registration::registered_policies;
-use crate::report::Report;
+use crate::report::{Peers, Report};
 use crate::revisions::{Revisions, Runnable};
 use crate::served_certificate::ServedCertificate;
 use crate::stand_in::stand_in;
 use crate::target::Target;
 use crate::watches::StoredPolicy;
 
-/// How long a starting replica stays unready for a module that neither loads nor fails.
-const START_PATIENCE: Duration = Duration::from_secs(30);
+/// How long a starting replica stays unready for a module that neither loads nor fails: long while
+/// another replica serves, and briefly while all the other policies are waiting too.
+const PATIENCE_IN_COMPANY: Duration = Duration::from_secs(180);
+const PATIENCE_ALONE: Duration = Duration::from_secs(10);
 
 /// A review that began with the old set of policies may get the new context.
 const READS_OVERLAP: Duration = Duration::from_secs(5);
@@ -113,14 +115,23 @@ impl Serving {
         self.in_force = Some(in_force);
 
         let has_certificate = self.certificate.refresh(&installation);
-        self.is_ready |=
-            has_certificate && (!is_loading || self.started.elapsed() > START_PATIENCE);
+        self.is_ready = self.is_ready || (has_certificate && (!is_loading || self.is_overdue()));
         installation.state.set_ready(self.is_ready);
         Report {
             ready: self.is_ready,
             certificate: self.certificate.fingerprint(),
             ..report
         }
+    }
+
+    fn is_overdue(&self) -> bool {
+        let is_alone = Peers::observe(&self.installation).0.is_empty();
+        self.started.elapsed()
+            > if is_alone {
+                PATIENCE_ALONE
+            } else {
+                PATIENCE_IN_COMPANY
+            }
     }
 
     fn prepare(

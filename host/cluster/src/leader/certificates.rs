@@ -1,8 +1,9 @@
 //! Keeps the certificate's Secret, and says which CAs the API server has to trust.
 
+use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::PostParams;
@@ -19,6 +20,9 @@ use crate::report::Peers;
 /// API servers never acknowledge a new bundle, so each step of a rotation gets this many lease
 /// durations to spread.
 const LEASES_TO_SETTLE: u32 = 2;
+
+const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
+const END: &str = "-----END CERTIFICATE-----";
 
 #[derive(Default)]
 pub(super) struct CertificateKeeper {
@@ -42,7 +46,7 @@ impl CertificateKeeper {
         trusted: Option<&str>,
     ) -> Result<()> {
         if let Certificates::Provided { ca_bundle: path } = &installation.config.certificates {
-            let bundle = tokio::fs::read_to_string(path).await;
+            let bundle = read_bundle(path).await;
             self.ca_bundle = Some(bundle.with_context(|| path.display().to_string())?);
             return Ok(());
         }
@@ -83,6 +87,18 @@ impl CertificateKeeper {
         self.ca_bundle = Some(ca_bundle);
         self.agreed_since
     }
+}
+
+/// Only the file's certificates: it may also hold a key, and the bundle is public.
+async fn read_bundle(path: &Path) -> Result<String> {
+    let file = tokio::fs::read(path).await?;
+    let text = String::from_utf8_lossy(&file);
+    let blocks = text.split(BEGIN).skip(1);
+    let bundle: String = blocks
+        .filter_map(|block| Some(format!("{BEGIN}{}{END}\n", block.split_once(END)?.0)))
+        .collect();
+    ensure!(!bundle.is_empty(), "there is no PEM certificate");
+    Ok(bundle)
 }
 
 /// Creates the Secret or replaces `version` of it, and never overwrites another leader's.

@@ -62,7 +62,7 @@ impl Registrar {
             .unwrap_or_else(|| Wanted {
                 configurations: PHASES
                     .map(|phase| configuration(&installation.config, phase, &revisions, ca_bundle)),
-                reach: Reach::new(&installation.config, revisions.values()),
+                reach: Reach::new(&installation.config, policies),
                 ca_bundle: ca_bundle.to_owned(),
                 revisions,
             });
@@ -108,8 +108,8 @@ impl Registrar {
         }
     }
 
-    pub fn check_reachable(&self, revision: &Revision) -> Result<(), Problem> {
-        (self.wanted.as_ref()).map_or(Ok(()), |wanted| wanted.reach.check(revision))
+    pub fn check_reachable(&self, name: &str, revision: &Revision) -> Result<(), Problem> {
+        (self.wanted.as_ref()).map_or(Ok(()), |wanted| wanted.reach.check(name, revision))
     }
 
     /// Each policy's active revision once every ready replica serves it. Until then a policy keeps

@@ -22,7 +22,7 @@ pub(super) fn advance(
         .map(|()| "in force on every ready replica".to_owned());
     let mut findings = vec![Finding::new(READY, "Active", ready)];
     if let Some(active) = &status.active {
-        let reachable = (registrar.check_reachable(active))
+        let reachable = (registrar.check_reachable(policy.object.name(), active))
             .map(|()| "it gets the requests that it matches".to_owned());
         findings.push(Finding::new(REACHABLE, "Registered", reachable));
     }

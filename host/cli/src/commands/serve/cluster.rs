@@ -14,11 +14,11 @@ use wasmit_server::reload::Reloader;
 use wasmit_server::{Server, State};
 
 #[derive(clap::Args)]
-#[group(id = "cluster-options", requires = "cluster")]
+#[group(id = "cluster-options", conflicts_with_all = ["policies", "context"])]
 #[command(next_help_heading = "In a cluster")]
 pub struct Args {
     /// Serve the cluster's WasmPolicies, and register the webhook there
-    #[arg(long, conflicts_with_all = ["policies", "context"])]
+    #[arg(long)]
     cluster: bool,
 
     /// Where the API server reaches this process [default: through the Service named wasmit]
