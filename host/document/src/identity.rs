@@ -105,11 +105,6 @@ pub(crate) fn is_single_value(list: &Field) -> bool {
     matches!(list.key(), Some("command" | "args"))
 }
 
-/// A list whose items have a name and exactly one source, such as `value` or `valueFrom`.
-pub(crate) fn has_exclusive_sources(list: &Field) -> bool {
-    matches!(list.key(), Some("env" | "volumes"))
-}
-
 /// For each new item, the position of the old item that it is a version of.
 pub(crate) fn align(list: &Field, old: &[Item], new: &[Item]) -> Vec<Option<usize>> {
     let mut waiting: HashMap<Identity, VecDeque<usize>> = HashMap::default();

@@ -10,6 +10,7 @@
 
 mod adopt;
 mod change;
+mod choice;
 mod collections;
 mod compare;
 mod convert;

@@ -3,10 +3,13 @@
 use foldhash::HashMap;
 
 use crate::adopt::{Newcomers, adopt, is_unchanged};
+use crate::choice::{
+    exclusive_keys, has_exclusive_sources, have_different_sources, is_whole_profile,
+};
 use crate::collections::Item;
 use crate::draft::{Deadline, slot};
 use crate::footprint::Aspect;
-use crate::identity::{Identity, has_exclusive_sources, is_single_value, keys_of};
+use crate::identity::{Identity, is_single_value, keys_of};
 use crate::value::present;
 use crate::{Draft, EditError, Field, Footprint, Intent, List, MAX_FIELD_DEPTH, Map, Step, Value};
 
@@ -57,6 +60,9 @@ impl Merge<'_> {
             (_, Value::List(list)) if self.is_one_value(field, list) => {
                 self.whole(field, current, addition)
             }
+            (_, Value::Map(map)) if is_whole_profile(field, map) => {
+                self.whole(field, current, addition)
+            }
             (None | Some(Value::Map(_)), Value::Map(map)) => {
                 self.map(field, current.and_then(Value::as_map), map)
             }
@@ -95,15 +101,58 @@ impl Merge<'_> {
         if addition.is_empty() {
             self.empty_collection(field, current.is_none());
         }
+        let exclusive = exclusive_keys(field);
         for (key, value) in addition.iter() {
-            let found = current.and_then(|current| current.get(key));
-            if let Some(new) = self.value(&field.child(key.clone()), found, value)? {
+            let (child, found) = (
+                field.child(key.clone()),
+                current.and_then(|current| current.get(key)),
+            );
+            let new = if exclusive.contains(&key.as_str()) {
+                let rival = self.rival(field, current, key, value);
+                match (self.intent, rival) {
+                    (Intent::Default, Some(_)) => None,
+                    (Intent::Default, None) => self.whole(&child, present(found), value)?,
+                    (Intent::Explicit, rival) => {
+                        if let Some(rival) = rival {
+                            merged
+                                .get_or_insert_with(|| current.cloned().unwrap_or_default())
+                                .remove(rival);
+                        }
+                        self.value(&child, found, value)?
+                    }
+                }
+            } else {
+                self.value(&child, found, value)?
+            };
+            if let Some(new) = new {
                 merged
                     .get_or_insert_with(|| current.cloned().unwrap_or_default())
                     .insert(key.clone(), new);
             }
         }
         Ok(merged.map(Value::Map))
+    }
+
+    /// The key that is there instead of `key`, of those that exclude each other.
+    fn rival(
+        &mut self,
+        field: &Field,
+        current: Option<&Map>,
+        key: &str,
+        value: &Value,
+    ) -> Option<&'static str> {
+        let mut rival = None;
+        for &other in exclusive_keys(field).iter().filter(|&&other| other != key) {
+            let other_field = field.child(other.into());
+            if let Some(found) = present(current.and_then(|current| current.get(other))) {
+                rival = Some(other);
+                if self.intent == Intent::Default {
+                    self.footprint.yield_default(&other_field, found, value);
+                }
+            }
+            self.footprint.touched(other_field, Aspect::Kind);
+        }
+        rival
     }
 
     fn empty_collection(&mut self, field: &Field, is_new: bool) {
@@ -192,14 +241,4 @@ fn position_by_name(field: &Field, list: &List, item: &Value) -> Option<usize> {
     }
     list.iter()
         .position(|other| other.get("name") == item.get("name"))
-}
-
-fn have_different_sources(current: &Value, addition: &Value) -> bool {
-    let mut sources = addition
-        .as_map()
-        .into_iter()
-        .flat_map(Map::iter)
-        .filter(|(key, _)| *key != "name")
-        .peekable();
-    sources.peek().is_some() && sources.all(|(key, _)| current.get(key).is_none())
 }

@@ -117,7 +117,7 @@ fn retain(fields: &mut Cow<Fields>, keep: impl Fn(&str) -> bool) {
 
 /// Whether a word is anywhere in the text, which spares most runs a parse. It goes by the word's
 /// first letter, since `str::contains` takes longer to set up than these texts take to search.
-pub fn mentions(json: &Json, word: &str) -> bool {
+fn mentions(json: &Json, word: &str) -> bool {
     let text = json.as_str();
     let first = word.chars().next().unwrap_or_default();
     text.match_indices(first)

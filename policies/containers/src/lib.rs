@@ -1,6 +1,5 @@
 //! `builtin:containers`: the same values or defaults for each container of a pod.
 
-mod choices;
 mod fit;
 
 use builtin_common::{Fields, Selection, refuse_null};
@@ -99,20 +98,33 @@ impl Containers {
     }
 
     fn edit_container(&self, pod: &Pod, container: &Container) -> Result<()> {
-        choices::merge(container, &*pod.fit_container(&self.merge, container)?)?;
+        let forced = pod.fit_container(&self.merge, container)?;
         let mut defaults = pod.fit_container(&self.defaults, container)?;
         fit::spare_privileged(&mut defaults, container)?;
-        choices::merge_if_unset(container, defaults)
+        merge(container, &forced, &defaults)
     }
 
     fn edit_pod(&self, pod: &Pod) -> Result<()> {
-        choices::merge(&pod.spec, &*pod.fit_spec(&self.pod.merge)?)?;
-        choices::merge_if_unset(&pod.spec, pod.fit_spec(&self.pod.defaults)?)?;
+        merge(
+            &pod.spec,
+            &*pod.fit_spec(&self.pod.merge)?,
+            &*pod.fit_spec(&self.pod.defaults)?,
+        )?;
         if !self.volumes.is_empty() {
             pod.spec.key("volumes").merge_if_unset(&self.volumes)?;
         }
         Ok(())
     }
+}
+
+fn merge(target: &Path, forced: &Fields, defaults: &Fields) -> Result<()> {
+    if !forced.is_empty() {
+        target.merge(forced)?;
+    }
+    if !defaults.is_empty() {
+        target.merge_if_unset(defaults)?;
+    }
+    Ok(())
 }
 
 export!(Containers: mutate);

@@ -118,6 +118,18 @@ fn an_env_item_never_gets_two_sources() {
 }
 
 #[test]
+fn a_probe_never_gets_two_handlers_nor_a_profile_half_of_another() {
+    let object = r#"{"livenessProbe":{"exec":{},"periodSeconds":5},"seccompProfile":{"type":"Localhost","localhostProfile":"a"}}"#;
+    let addition =
+        r#"{"livenessProbe":{"grpc":{"port":1}},"seccompProfile":{"type":"RuntimeDefault"}}"#;
+    assert_eq!(defaults(object, addition), object);
+    assert_eq!(
+        merge(object, addition),
+        r#"{"livenessProbe":{"periodSeconds":5,"grpc":{"port":1}},"seccompProfile":{"type":"RuntimeDefault"}}"#
+    );
+}
+
+#[test]
 fn a_difference_keeps_fields_that_the_type_does_not_know() {
     let target = json(
         r#"{"new":1,"containers":[{"name":"a","new":2},{"name":"b"}],"tolerations":[{"key":"k","new":3}]}"#,
