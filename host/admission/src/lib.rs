@@ -40,7 +40,7 @@ pub use matching::{Mismatch, covers, selects};
 pub use outcome::{Conflict, Decider, Denial, FieldChange, Outcome, Shadow, Warning};
 pub use policy::{Limits, Name, Policy, SpecError};
 pub use program::{Failure, FailureKind, Program, Verdict};
-pub use reply::{printable, refusal, reply};
+pub use reply::{is_unprintable, printable, refusal, reply};
 pub use request::{InvalidReview, Request};
 pub use session::{Container, ContainerType, Edit, Node, Origin, Path, Session};
 pub use set::PolicySet;

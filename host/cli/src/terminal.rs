@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use wasmit_admission::printable;
+use wasmit_admission::{is_unprintable, printable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -32,6 +32,19 @@ pub fn paint(style: Style, text: impl Display) -> impl Display {
 /// Text on one line, with its control characters escaped.
 pub fn plain(text: impl Display) -> impl Display {
     paint(PLAIN, text)
+}
+
+/// The same JSON, with escapes for the characters that its strings may hold but a terminal obeys.
+pub fn plain_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character > '~' && is_unprintable(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 /// Each line of a text after a prefix, escaped and ended by a newline.

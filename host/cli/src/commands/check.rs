@@ -10,7 +10,7 @@ use wasmit_modules::manifest::to_yaml;
 
 use super::Format;
 use crate::input::Setting;
-use crate::terminal::{self, BAD, CAUTION, STRONG, count, indented, paint, plain};
+use crate::terminal::{self, BAD, CAUTION, STRONG, count, indented, paint, plain, plain_json};
 
 const EXAMPLES: &str = "\
 It finds policies that are not idempotent, depend on order, conflict, drop fields, fail on a
@@ -48,7 +48,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         Format::Json => writeln!(
             io::stdout(),
             "{}",
-            serde_json::to_string_pretty(&report.findings)?
+            plain_json(&serde_json::to_string_pretty(&report.findings)?)
         )?,
         Format::Text => write_report(
             &mut anstream::stdout(),

@@ -50,7 +50,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             Format::Json => writeln!(
                 io::stdout(),
                 "{}",
-                serde_json::to_string_pretty(&explanation)?
+                terminal::plain_json(&serde_json::to_string_pretty(&explanation)?)
             )?,
             Format::Text => write!(
                 anstream::stdout(),

@@ -10,7 +10,7 @@ use wasmit_api::Rule;
 
 use super::Format;
 use crate::registries;
-use crate::terminal::{FAINT, STRONG, indented, paint, plain};
+use crate::terminal::{FAINT, STRONG, indented, paint, plain, plain_json};
 
 /// A schema may refer to itself.
 const MAX_DEPTH: usize = 6;
@@ -43,7 +43,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         Format::Json => writeln!(
             io::stdout(),
             "{}",
-            serde_json::to_string_pretty(&description)?
+            plain_json(&serde_json::to_string_pretty(&description)?)
         )?,
         Format::Text => write_description(&mut anstream::stdout(), &args.module, &description)?,
     }

@@ -244,3 +244,27 @@ fn a_closed_pipe_is_quiet() {
         (Some(141), &b""[..])
     );
 }
+
+#[test]
+fn no_output_lets_an_objects_text_drive_the_terminal() {
+    let pod = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
+        "spec": {"containers": [{"name": "a\u001b[2J\u009b2J\u202e", "image": "nginx"}]}}"#;
+    let project = Project::new(&[("pod.json", pod)]);
+    for command in [
+        "run",
+        "run -o yaml",
+        "run -o json",
+        "run -o review",
+        "explain",
+        "explain -o json",
+    ] {
+        let mut command = project.command(&format!("{command} pod.json -p"));
+        let policies = wasmit_testkit::repository().join("examples/standard-set");
+        let output = Output::of(command.arg(policies)).exits(0).to_string();
+        assert!(output.contains("2J"), "{output:?}");
+        assert!(
+            !output.contains(['\u{1b}', '\u{9b}', '\u{202e}']),
+            "{output:?}"
+        );
+    }
+}

@@ -97,11 +97,8 @@ fn write_json(yaml: &mut String, value: &Value) {
 }
 
 fn is_printable(character: char) -> bool {
-    !character.is_control()
-        && !matches!(
-            character,
-            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        )
+    !wasmit_admission::is_unprintable(character)
+        && !matches!(character, '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn fits_plain(text: &str) -> bool {

@@ -7,7 +7,9 @@ use wasmit_admission::Event;
 use wasmit_harness::{Admission, Prediction, yaml_diff};
 use wasmit_modules::manifest::to_yaml;
 
-use crate::terminal::{BAD, CAUTION, FAINT, STRONG, coloured_diff, indented, paint, plain};
+use crate::terminal::{
+    BAD, CAUTION, FAINT, STRONG, coloured_diff, indented, paint, plain, plain_json,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -66,11 +68,11 @@ impl Report {
 fn result(location: &str, prediction: &Prediction, format: Format) -> Result<String> {
     Ok(match (format, &prediction.object.admitted) {
         (Format::Diff, _) => diff(location, prediction)?,
-        (Format::Review, _) => prediction.review() + "\n",
+        (Format::Review, _) => plain_json(&prediction.review()) + "\n",
         _ if !prediction.is_allowed() => String::new(),
-        (Format::Patch, _) => prediction.object.patch().to_json() + "\n",
+        (Format::Patch, _) => plain_json(&prediction.object.patch().to_json()) + "\n",
         (Format::Yaml, Some(object)) => format!("---\n{}", to_yaml(object)),
-        (Format::Json, Some(object)) => serde_json::to_string_pretty(object)? + "\n",
+        (Format::Json, Some(object)) => plain_json(&serde_json::to_string_pretty(object)?) + "\n",
         (Format::Yaml | Format::Json, None) => String::new(),
     })
 }
