@@ -16,14 +16,16 @@ const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub(crate) struct Cache(Option<PathBuf>);
 
+/// Only modules are shared between repositories. Otherwise a reference could load here that a
+/// replica with an empty cache would find missing or unsigned.
 #[derive(Clone, Copy)]
 pub(crate) enum Entry<'a> {
-    /// A manifest or a module.
-    Content(Digest),
+    Module(Digest),
+    Manifest(&'a Reference, Digest),
     /// The digest that a tag led to at its last good pull.
     Tag(&'a Reference),
     /// The signature that last vouched for a manifest.
-    Signature(Digest),
+    Signature(&'a Reference, Digest),
 }
 
 impl Cache {
@@ -35,8 +37,8 @@ impl Cache {
         let path = self.0.as_ref()?.join(entry.file_name());
         let bytes = blocking(move || read(&path)).await.ok()?;
         match entry {
-            Entry::Content(digest) => digest.check(bytes).await,
-            Entry::Tag(_) | Entry::Signature(_) => Some(bytes),
+            Entry::Module(digest) | Entry::Manifest(_, digest) => digest.check(bytes).await,
+            Entry::Tag(_) | Entry::Signature(..) => Some(bytes),
         }
     }
 
@@ -58,10 +60,16 @@ impl Cache {
 
 impl Entry<'_> {
     fn file_name(self) -> String {
+        let within = |reference: &Reference, digest: Digest| {
+            format!("{}-{}", Digest::of(reference.name()).hex(), digest.hex())
+        };
         match self {
-            Self::Content(digest) => digest.hex(),
+            Self::Module(digest) => format!("{}.wasm", digest.hex()),
+            Self::Manifest(reference, digest) => format!("{}.manifest", within(reference, digest)),
             Self::Tag(reference) => format!("{}.tag", Digest::of(reference.to_string()).hex()),
-            Self::Signature(manifest) => format!("{}.signature", manifest.hex()),
+            Self::Signature(reference, digest) => {
+                format!("{}.signature", within(reference, digest))
+            }
         }
     }
 }

@@ -57,7 +57,7 @@ impl<'a> Pull<'a> {
     ) -> Result<(Digest, OciDescriptor), Error> {
         let cache = &self.registries.cache;
         if let Some(digest) = digest
-            && let Some(manifest) = cache.read(Entry::Content(digest)).await
+            && let Some(manifest) = cache.read(Entry::Manifest(self.reference, digest)).await
         {
             return Ok((digest, module_layer(&manifest)?));
         }
@@ -68,7 +68,9 @@ impl<'a> Pull<'a> {
             .await?
             .ok_or_else(|| Error::Refused(format!("{} has no {name}", self.source.name())))?;
         let (digest, layer) = (Digest::of(&manifest), module_layer(&manifest)?);
-        cache.write(Entry::Content(digest), manifest).await;
+        cache
+            .write(Entry::Manifest(self.reference, digest), manifest)
+            .await;
         Ok((digest, layer))
     }
 
@@ -92,7 +94,8 @@ impl<'a> Pull<'a> {
             return Ok(());
         };
         let keys: Vec<_> = trusted.iter().map(|(_, key)| key).collect();
-        let cached = cache.read(Entry::Signature(manifest)).await;
+        let entry = Entry::Signature(self.reference, manifest);
+        let cached = cache.read(entry).await;
         let cached = cached.and_then(|it| serde_json::from_slice::<Signature>(&it).ok());
         if cached.is_some_and(|signature| signature.vouches_for(manifest, &keys)) {
             return Ok(());
@@ -104,7 +107,7 @@ impl<'a> Pull<'a> {
         match search {
             Search::Trusted(signature) => {
                 let record = serde_json::to_vec(&signature).expect("a signature is plain data");
-                cache.write(Entry::Signature(manifest), record).await;
+                cache.write(entry, record).await;
                 Ok(())
             }
             Search::Untrusted => Err(Error::Refused(format!(
@@ -120,12 +123,12 @@ impl<'a> Pull<'a> {
         let cache = &self.registries.cache;
         let digest = Digest::parse(&layer.digest)
             .ok_or_else(|| Error::Refused("its layer has no SHA-256 digest".to_owned()))?;
-        if let Some(module) = cache.read(Entry::Content(digest)).await {
+        if let Some(module) = cache.read(Entry::Module(digest)).await {
             return Ok(module);
         }
         let download = async { self.session().await?.blob(layer, MAX_MODULE_BYTES).await };
         let module = self.in_time(download).await?;
-        Ok(cache.write(Entry::Content(digest), module).await)
+        Ok(cache.write(Entry::Module(digest), module).await)
     }
 
     async fn session(&self) -> Result<&Session<'a>, Error> {

@@ -16,7 +16,7 @@ use wasmit_testkit::{Registry, repository};
 use crate::support::{Output, Project};
 
 /// Two small modules. The first changes [`DEPLOYMENT`], and the second leaves it alone.
-pub const RECREATE: &str = "host-port-recreate";
+const RECREATE: &str = "host-port-recreate";
 pub const OTHER: &str = "pod-security";
 const DEPLOYMENT: &str = "policies/host-port-recreate/deployment.yaml";
 
@@ -36,7 +36,7 @@ impl User {
         Self { registry, project }
     }
 
-    pub fn host(&self) -> SocketAddr {
+    fn host(&self) -> SocketAddr {
         self.registry.address
     }
 

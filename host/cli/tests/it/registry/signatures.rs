@@ -96,6 +96,24 @@ async fn an_attestation_is_no_signature() {
 }
 
 #[tokio::test]
+async fn what_is_cached_from_one_repository_does_not_count_for_another() {
+    let user = User::new().await;
+    user.registry.generate_key("team");
+    let trust = user.trusting("team", "");
+    let signed = user.push(RECREATE, "signed:1");
+    user.registry.sign("team", &signed);
+    user.pulls(RECREATE, &format!("{signed} {trust}"));
+    user.cannot_pull(
+        &format!("{} {trust}", user.push(RECREATE, "copy:1")),
+        UNSIGNED,
+    );
+    user.cannot_pull(
+        &signed.replace("/signed", "/missing"),
+        "/missing has no sha256:",
+    );
+}
+
+#[tokio::test]
 async fn the_keys_of_the_longest_prefix_count() {
     let user = User::new().await;
     let [company, team] = ["company", "team"].map(|name| user.registry.generate_key(name));
@@ -168,10 +186,10 @@ async fn the_referrers_api_is_used_and_the_cache_is_held_to_the_keys_offline() {
     user.cannot_pull(&format!("{signed} {stranger}"), UNCHECKED);
     user.cannot_pull(&format!("{unsigned} {team}"), UNCHECKED);
 
-    let record = |pinned: &str| {
-        let hex = digest_of(pinned.trim()).trim_start_matches("sha256:");
-        user.project.path(&format!("cache/pulled/{hex}.signature"))
-    };
-    fs::copy(record(&pinned), record(&unsigned_pinned)).unwrap();
+    let entries = fs::read_dir(user.project.path("cache/pulled")).unwrap();
+    let mut paths = entries.map(|entry| entry.unwrap().path().display().to_string());
+    let record = paths.find(|path| path.ends_with(".signature")).unwrap();
+    let [from, to] = [&pinned, unsigned_pinned.trim()].map(|it| &digest_of(it)["sha256:".len()..]);
+    fs::rename(&record, record.replace(from, to)).unwrap();
     user.cannot_pull(&format!("{unsigned} {team}"), UNCHECKED);
 }
