@@ -29,6 +29,22 @@ leaseSeconds: 15
 # - {apiGroups: [""], resources: [configmaps]}
 reads: []
 
+# Where oci:// modules may come from, and who has to have signed them.
+registries:
+  # Prefixes, such as ghcr.io/acme. Empty allows every registry.
+  allowed: []
+  # From a prefix, or "*", to cosign public keys as PEM. Modules under it need a signature.
+  trustedKeys: {}
+  # Names of Secrets of type kubernetes.io/dockerconfigjson, in wasmit's namespace.
+  pullSecrets: []
+  # Certificates to trust along with the image's, as PEM.
+  certificateAuthorities: ""
+  # From a prefix to the one to pull from instead.
+  mirrors: {}
+  # Hosts that may be reached without TLS.
+  plainHttp: []
+  timeout: 60s
+
 audit:
   # How often the leader audits existing objects, such as 30m or 6h. Empty turns that off.
   interval: 1h

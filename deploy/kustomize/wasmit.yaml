@@ -184,6 +184,7 @@ spec:
             - --log-level=info
             - --log-format=json
             - --audit-interval=1h
+            - --registry-timeout=60s
           env:
             - name: POD_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}

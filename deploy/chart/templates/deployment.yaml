@@ -1,4 +1,5 @@
 {{- $tls := .Values.tls -}}
+{{- $registrySources := include "wasmit.registrySources" .Values.registries | trim -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -15,7 +16,7 @@ spec:
     metadata:
       labels:
         {{- merge (include "wasmit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- with merge (include "wasmit.registryAnnotations" .Values.registries | fromYaml) .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
@@ -75,6 +76,7 @@ spec:
             {{- if $tls.clientCAConfigMap }}
             - --tls-client-ca=/etc/wasmit/client-ca/ca.crt
             {{- end }}
+            {{- include "wasmit.registryArguments" .Values.registries | nindent 12 }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -113,6 +115,9 @@ spec:
             {{- if $tls.clientCAConfigMap }}
             - {name: client-ca, mountPath: /etc/wasmit/client-ca, readOnly: true}
             {{- end }}
+            {{- if $registrySources }}
+            - {name: registries, mountPath: /etc/wasmit/registries, readOnly: true}
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -123,6 +128,12 @@ spec:
         {{- end }}
         {{- with $tls.clientCAConfigMap }}
         - {name: client-ca, configMap: {name: {{ quote . }}}}
+        {{- end }}
+        {{- with $registrySources }}
+        - name: registries
+          projected:
+            sources:
+              {{- . | nindent 14 }}
         {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
