@@ -2,7 +2,7 @@
 
 use reqwest::StatusCode;
 
-/// A pull's errors reach logs and a policy's status. They quote nothing that a server sent, which
+/// A pull's errors reach logs and a policy's status. They quote no body of a reply, which
 /// might echo credentials, and no URL, which might be signed.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
