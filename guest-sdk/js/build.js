@@ -50,7 +50,7 @@ async function bundle() {
     write: false,
   });
   const [map, code] = outputFiles.map((file) => file.text);
-  return `${code}\nvar sourceLines = ${JSON.stringify(sourceLines(map))};`;
+  return { code, map };
 }
 
 /** esbuild gives each statement a line, so a table of lines is all of the map that an error needs. */
@@ -63,9 +63,20 @@ function sourceLines(map) {
   return lines;
 }
 
+/** Top-level code runs now, so its errors come from the snapshot. */
+function explain(error, lines) {
+  if (error.message.includes("wasm backtrace")) {
+    return "the policy crashed in its top-level code, which runs during the build and has no review to read";
+  }
+  return error.message.replace(/[^\s(]*user\.js:(\d+):\d+/g, (place, line) => lines[line] ?? place);
+}
+
+let lines = [];
 try {
+  const { code, map } = await bundle();
+  lines = sourceLines(map);
   const { component } = await componentize({
-    jsSource: await bundle(),
+    jsSource: `${code}\nvar sourceLines = ${JSON.stringify(lines)};`,
     witPath: join(sdk, "wit"),
     world: "javascript",
     sync: true,
@@ -73,6 +84,6 @@ try {
   writeFileSync(output, component);
 } catch (error) {
   // esbuild has printed its own errors.
-  if (!error.errors) console.error(error.message);
+  if (!error.errors) console.error(explain(error, lines));
   process.exitCode = 1;
 }

@@ -3,7 +3,9 @@
 
 mod bindings;
 mod language;
+mod lazy_table;
 mod project;
+mod sections;
 mod template;
 mod tool;
 mod toolchain;

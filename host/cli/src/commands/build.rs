@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wasmit_scaffold::Project;
 
 use super::inspect::phases;
@@ -32,6 +32,10 @@ pub async fn run(Args { folder }: Args) -> Result<ExitCode> {
     let module = module.strip_prefix(Path::new(".")).unwrap_or(&module);
     // This also leaves the compiled module in the cache, for the commands that follow.
     let description = loader()?.describe(&module.to_string_lossy()).await?;
+    ensure!(
+        !description.phases.is_empty(),
+        "the policy neither mutates nor validates"
+    );
     let (name, size) = (
         paint(STRONG, module.display()),
         module.metadata()?.len().div_ceil(1024),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::read;
 use crate::tool::{Tool, run};
-use crate::{Language, Project};
+use crate::{Language, Project, lazy_table};
 
 const INSTALL: &str = if cfg!(target_os = "macos") {
     "brew install node"
@@ -40,5 +40,5 @@ pub(super) fn build(project: &Project, output: &Path) -> Result<Vec<u8>> {
     run(node
         .args(["sdk/build.js", project.language.source()])
         .arg(output))?;
-    read(output)
+    lazy_table::rewrite(&read(output)?)
 }

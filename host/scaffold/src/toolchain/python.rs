@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::read;
-use crate::Project;
 use crate::tool::{Tool, run};
+use crate::{Project, lazy_table};
 
 const COMPONENTIZE: Tool = Tool {
     programs: &["componentize-py"],
@@ -18,6 +18,8 @@ pub(super) fn build(project: &Project, output: &Path) -> Result<Vec<u8>> {
     let componentize = || {
         let mut command = COMPONENTIZE.command(project)?;
         command.args(["--quiet", "--wit-path=sdk/wit", "--world=policy"]);
+        // Its own backtrace would bury the policy's.
+        command.env("RUST_BACKTRACE", "0");
         // It is where componentize-py looks for the packages that a policy imports.
         let environment = project.folder.join(".venv");
         if environment.is_dir() {
@@ -40,5 +42,5 @@ pub(super) fn build(project: &Project, output: &Path) -> Result<Vec<u8>> {
             "--output",
         ])
         .arg(output))?;
-    read(output)
+    lazy_table::rewrite(&read(output)?)
 }

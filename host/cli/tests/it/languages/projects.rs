@@ -101,3 +101,23 @@ fn a_go_policy_that_panics_while_it_starts_fails_the_build() {
     );
     assert_refused(build(&project), "too soon");
 }
+
+#[test]
+fn an_exception_in_top_level_javascript_fails_the_build_with_its_line() {
+    let project = Project::new(&[]);
+    project.run("new --lang javascript starter").exits(0);
+    let source = "export default {};\nthrow new Error(\"too soon\");\n";
+    project.write("starter/src/policy.js", source);
+    assert_refused(build(&project), "src/policy.js:2");
+}
+
+#[test]
+fn top_level_python_that_reads_the_object_is_told_why_it_cannot() {
+    let project = Project::new(&[]);
+    project.run("new --lang python starter").exits(0);
+    project.write(
+        "starter/src/policy.py",
+        "from wasmit import obj\nobj[\"kind\"]\n",
+    );
+    assert_refused(build(&project), "top-level code runs during the build");
+}
