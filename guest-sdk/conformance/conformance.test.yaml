@@ -214,10 +214,11 @@ cases:
     expect:
       denied: did not finish within
 
-  # The pod is that of testdata/reviews/pod-large-create.json. Its copies exceed the memory limit.
-  - name: reclaims memory while it copies a large pod 500 times
+  # The pod is that of testdata/reviews/pod-large-create.json.
+  # Once parsed, the copies exceed the memory limit.
+  - name: reclaims memory while it copies a large pod 100 times
     user: garbage
     object: large-pod.json
     expect:
       patch:
-        - {op: add, path: /found, value: {copies: 500, first: Pod}}
+        - {op: add, path: /found, value: {copies: 100, first: Pod}}

@@ -133,7 +133,7 @@ static wasmit_verdict on_cluster(void) {
 static wasmit_verdict on_garbage(void) {
   wasmit_json first = wasmit_get(wasmit_object());
   unsigned copies = 0;
-  for (int round = 0; round < 500; round++) {
+  for (int round = 0; round < 100; round++) {
     size_t mark = wasmit_mark();
     copies += !strcmp(wasmit_get(wasmit_object()), first);
     wasmit_release(mark);

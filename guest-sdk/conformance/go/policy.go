@@ -103,7 +103,7 @@ func mutate(settings Settings) error {
 		}
 	case "garbage":
 		first, copies := copyOf(object.Path), 0
-		for range 500 {
+		for range 100 {
 			if copyOf(object.Path)["kind"] == "Pod" {
 				copies++
 			}

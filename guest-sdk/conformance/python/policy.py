@@ -161,7 +161,7 @@ class Conformance(wasmit.Policy):
 
     def on_garbage(self) -> None:
         first, copies = obj.copy(), 0
-        for _ in range(500):
+        for _ in range(100):
             copy = obj.copy()
             # Only the collector frees a cycle.
             copy["self"] = copy

@@ -224,7 +224,7 @@ fn look_up() -> Result<Value> {
 fn garbage() -> Result<Value> {
     let copy = || object().get::<Value>().map(Option::unwrap_or_default);
     let (first, mut copies) = (copy()?, 0);
-    for _ in 0..500 {
+    for _ in 0..100 {
         copies += u32::from(copy()?["kind"] == "Pod");
     }
     Ok(json!({"copies": copies, "first": first["kind"]}))

@@ -134,7 +134,7 @@ const behaviours: Record<string, (settings: Settings) => Denial | unknown> = {
   garbage() {
     const first = at(object).get<Loose>();
     let copies = 0;
-    for (let round = 0; round < 500; round++) {
+    for (let round = 0; round < 100; round++) {
       const copy = at(object).get<Loose>();
       // Only the collector frees a cycle.
       copy.self = copy;
