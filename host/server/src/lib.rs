@@ -23,7 +23,7 @@ mod worker;
 
 pub use local_certificate::local_certificate;
 pub use memory::MemoryBudget;
-pub use metrics::AuditResult;
+pub use metrics::{AuditResult, MetricDescription, describe_metrics};
 pub use server::{BindError, Config, Server};
 pub use state::State;
 pub use tls::{Tls, TlsError, TlsFiles};

@@ -22,7 +22,10 @@ pub(super) struct AuditMetrics {
 
 impl AuditMetrics {
     pub fn new(all: &mut Collectors) -> Self {
-        let audits = Opts::new("wasmit_audits_total", "Audits of existing objects.");
+        let audits = Opts::new(
+            "wasmit_audits_total",
+            "Periodic audits, by result: complete, incomplete or failed.",
+        );
         let audits = all.add(IntCounterVec::new(audits, &["result"]));
         // Prometheus sees no increase in a series that first appears at 1.
         for result in RESULTS {
@@ -30,7 +33,7 @@ impl AuditMetrics {
         }
         let findings = Opts::new(
             "wasmit_audit_findings",
-            "Objects that a policy denied, changed or failed on in the last audit.",
+            "Objects in the last audit, by effect: denied, changed or failed. Only the leader has it.",
         );
         Self {
             audits,

@@ -3,6 +3,7 @@
 
 mod audit;
 mod policy;
+mod reference;
 
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ use wasmit_admission::{Outcome, Phase};
 use self::audit::AuditMetrics;
 pub use self::audit::AuditResult;
 pub(crate) use self::policy::SetMetrics;
+pub use self::reference::{MetricDescription, describe_metrics};
 
 const VALID: &str = "metric names are fixed, valid and distinct";
 const PHASES: [Phase; 2] = [Phase::Mutate, Phase::Validate];
@@ -48,11 +50,14 @@ impl Metrics {
         all.0.push(Box::new(
             prometheus::process_collector::ProcessCollector::for_self(),
         ));
-        let build = Opts::new("wasmit_build_info", "The running version.")
+        let build = Opts::new("wasmit_build_info", "1, with the running version.")
             .const_label("version", env!("CARGO_PKG_VERSION"));
         all.add(IntGauge::with_opts(build)).set(1);
         let reviews = all.add(IntCounterVec::new(
-            Opts::new("wasmit_reviews_total", "Reviews evaluated."),
+            Opts::new(
+                "wasmit_reviews_total",
+                "Reviews evaluated, by outcome: allowed, mutated or denied.",
+            ),
             &["phase", "outcome"],
         ));
         let durations = all.add(HistogramVec::new(
@@ -86,14 +91,17 @@ impl Metrics {
             )),
             handshake_failures: all.add(IntCounter::new(
                 "wasmit_tls_handshake_failures_total",
-                "Connections whose TLS handshake failed.",
+                "Failed TLS handshakes, as when the caBundle is wrong.",
             )),
             certificate_expiry: all.add(IntGauge::new(
                 "wasmit_certificate_expiry_timestamp_seconds",
                 "When the served certificate expires.",
             )),
             loads: all.add(IntCounterVec::new(
-                Opts::new("wasmit_loads_total", "Attempts to load files."),
+                Opts::new(
+                    "wasmit_loads_total",
+                    "Loads of policies, context or certificate, by result: success or failure.",
+                ),
                 &["source", "result"],
             )),
             last_load_succeeded: all.add(IntGaugeVec::new(

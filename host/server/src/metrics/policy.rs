@@ -20,7 +20,7 @@ pub(crate) struct SetMetrics {
 
 impl SetMetrics {
     pub fn new(set: &PolicySet, previous: Option<&Self>) -> Self {
-        let info = Opts::new("wasmit_policy_info", "The policies in force.");
+        let info = Opts::new("wasmit_policy_info", "1 for each policy in force.");
         let info = IntGaugeVec::new(info, &["policy", "mode", "failure_policy"]).expect(VALID);
         let mut policies = HashMap::default();
         for policy in set.policies() {
@@ -54,6 +54,13 @@ impl SetMetrics {
     }
 
     /// A policy that stays may have series that name a winner or an exception that did not.
+    /// One collector of each metric, whichever policies there are.
+    pub fn samples() -> Vec<Box<dyn Collector>> {
+        let mut collectors = PolicyMetrics::new("").collectors;
+        collectors.push(Box::new(Self::new(&PolicySet::default(), None).info));
+        collectors
+    }
+
     fn forget_names_that_went(&self, previous: &Self) {
         let winners: Vec<_> = previous
             .policies
@@ -172,7 +179,7 @@ impl PolicyMetrics {
         let mut all = Collectors::default();
         let opts = |name, help| Opts::new(name, help).const_label("policy", policy);
         let runs = all.add(IntCounterVec::new(
-            opts("wasmit_policy_runs_total", "Runs of a policy's module."),
+            opts("wasmit_policy_runs_total", "Runs, by outcome: allowed, mutated, denied or failed. A review may run a mutator more than once."),
             &["outcome"],
         ));
         let duration = opts(
@@ -188,7 +195,8 @@ impl PolicyMetrics {
                 HistogramOpts::from(duration).buckets(SECONDS.into()),
             )),
             failures: all.add(IntCounterVec::new(
-                opts("wasmit_policy_failures_total", "Runs that gave no answer."),
+                opts("wasmit_policy_failures_total", "Failed runs, whatever the failurePolicy, by kind: error, trap, timeout, memory, stack, limit, \
+                     overloaded, unavailable, condition, missing_context or unsettled."),
                 &["kind"],
             )),
             denials: all.add(IntCounter::with_opts(opts(
@@ -217,7 +225,7 @@ impl PolicyMetrics {
             shadows: all.add(IntCounterVec::new(
                 opts(
                     "wasmit_policy_shadow_total",
-                    "What enforcing the warn or audit policies would have done.",
+                    "Reviews in which a policy would mutate, deny or lose_conflict if the policies in this mode were enforced.",
                 ),
                 &["mode", "effect"],
             )),

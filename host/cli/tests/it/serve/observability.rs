@@ -152,19 +152,3 @@ async fn foreign_text_cannot_forge_a_log_line_or_drive_a_terminal() {
         }
     }
 }
-
-#[test]
-fn every_metric_is_in_the_manual() {
-    let repository = wasmit_testkit::repository();
-    let manual = fs::read_to_string(repository.join("docs/serving.md")).unwrap();
-    let name = regex::Regex::new(r#""(wasmit_\w+)""#).unwrap();
-    for file in ["mod.rs", "policy.rs"] {
-        let source =
-            fs::read_to_string(repository.join("host/server/src/metrics").join(file)).unwrap();
-        let names: Vec<_> = name.captures_iter(&source).collect();
-        assert!(!names.is_empty());
-        names
-            .iter()
-            .for_each(|name| assert_has(&manual, &format!("`{}`", &name[1])));
-    }
-}
