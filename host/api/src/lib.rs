@@ -3,6 +3,11 @@
 //!
 //! Every spec refuses unknown fields: a misspelt selector that was ignored would widen a policy.
 
+#![allow(
+    clippy::duplicated_attributes,
+    reason = "printer columns of one type are taken for duplicates"
+)]
+
 mod crds;
 mod exception;
 mod matching;

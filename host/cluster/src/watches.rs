@@ -1,6 +1,7 @@
 //! Everything that a replica knows of the cluster, bar what policies read.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use k8s_openapi::api::admissionregistration::v1::{
@@ -27,15 +28,18 @@ pub(crate) struct Watches {
     pub namespaces: Cache,
     pub leases: Cache,
     policies: Cache,
+    /// By uid, so that a change to one policy does not have every status parsed again.
+    parsed: Mutex<HashMap<String, StoredPolicy>>,
     secret: Cache,
     owner: Cache,
     mutating: Cache,
     validating: Cache,
 }
 
+#[derive(Clone)]
 pub(crate) struct StoredPolicy {
     pub object: Arc<Object>,
-    pub status: WasmPolicyStatus,
+    pub status: Arc<WasmPolicyStatus>,
 }
 
 impl Watches {
@@ -44,6 +48,7 @@ impl Watches {
         let namespace = Some(config.namespace.clone());
         Self {
             policies: watch(Target::all::<WasmPolicy>()),
+            parsed: Mutex::default(),
             exceptions: watch(Target::all::<WasmPolicyException>()),
             namespaces: Cache::start(
                 client,
@@ -85,11 +90,19 @@ impl Watches {
     }
 
     pub fn policies(&self) -> Vec<StoredPolicy> {
-        let stored = |object: Arc<Object>| StoredPolicy {
-            status: object.part(&["status"]).unwrap_or_default(),
-            object,
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let stored = |object: Arc<Object>| match parsed.remove(object.uid()) {
+            Some(known) if Arc::ptr_eq(&known.object, &object) => known,
+            _ => StoredPolicy {
+                status: Arc::new(object.part(&["status"]).unwrap_or_default()),
+                object,
+            },
         };
-        self.policies.list(None).into_iter().map(stored).collect()
+        let policies: Vec<_> = self.policies.list(None).into_iter().map(stored).collect();
+        *parsed = (policies.iter())
+            .map(|it| (it.object.uid().to_owned(), it.clone()))
+            .collect();
+        policies
     }
 
     pub fn secret(&self) -> Option<Arc<Object>> {

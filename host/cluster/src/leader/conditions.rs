@@ -23,9 +23,9 @@ const MAX_NOTE_BYTES: usize = 1024;
 
 pub(super) struct StatusUpdate {
     object: Arc<Object>,
-    status: Value,
-    /// The first is `Ready`.
-    findings: Vec<Finding>,
+    /// None if the object already has it.
+    status: Option<Value>,
+    ready: Finding,
 }
 
 /// A condition before it is stamped.
@@ -51,7 +51,7 @@ impl Finding {
         }
     }
 
-    fn stamp(&self, generation: i64, before: &[Condition]) -> Condition {
+    pub fn stamp(&self, generation: i64, before: &[Condition]) -> Condition {
         let status = if self.problem.is_none() {
             "True"
         } else {
@@ -73,39 +73,35 @@ impl Finding {
 }
 
 impl StatusUpdate {
-    pub fn new(object: Arc<Object>, status: &impl Serialize, findings: Vec<Finding>) -> Self {
+    pub fn new<S: Serialize + PartialEq>(
+        object: &Arc<Object>,
+        before: &S,
+        after: &S,
+        ready: Finding,
+    ) -> Self {
         Self {
-            object,
-            status: json!(status),
-            findings,
+            object: object.clone(),
+            status: (before != after).then(|| json!(after)),
+            ready,
         }
     }
 
     pub fn is_at_fault(&self) -> bool {
-        (self.findings[0].problem).is_some_and(|reason| reason != Reason::Progressing)
+        (self.ready.problem).is_some_and(|reason| reason != Reason::Progressing)
     }
 
-    /// Does nothing if the object already has this status.
     pub async fn write<K: Resource<DynamicType = ()>>(
         self,
         installation: &Installation,
     ) -> Result<()> {
         let Self {
             object,
-            mut status,
-            findings,
-        } = self;
-        let generation = object.generation();
-        let before: Vec<Condition> = object.part(&["status", "conditions"]).unwrap_or_default();
-        let conditions: Vec<_> = findings
-            .iter()
-            .map(|it| it.stamp(generation, &before))
-            .collect();
-        status["observedGeneration"] = generation.into();
-        status["conditions"] = json!(conditions);
-        if object.part::<Value>(&["status"]).as_ref() == Some(&status) {
+            status: Some(status),
+            ready,
+        } = self
+        else {
             return Ok(());
-        }
+        };
         let replacement = json!({
             "apiVersion": K::api_version(&()),
             "kind": K::kind(&()),
@@ -121,15 +117,12 @@ impl StatusUpdate {
             )
             .await?;
 
-        let gist = |it: &Condition| (it.reason.clone(), it.observed_generation);
-        let is_news = before.first().map(gist) != conditions.first().map(gist);
-        if is_news && findings[0].problem != Some(Reason::Progressing) {
-            announce(
-                installation,
-                &object,
-                &ApiResource::erase::<K>(&()),
-                &findings[0],
-            );
+        let before: Vec<Condition> = object.part(&["status", "conditions"]).unwrap_or_default();
+        let is_known = before.first().is_some_and(|it| {
+            it.reason == ready.reason && it.observed_generation == Some(object.generation())
+        });
+        if !is_known && ready.problem != Some(Reason::Progressing) {
+            announce(installation, &object, &ApiResource::erase::<K>(&()), &ready);
         }
         Ok(())
     }

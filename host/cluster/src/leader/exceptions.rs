@@ -10,9 +10,14 @@ use crate::watches::StoredPolicy;
 
 pub(super) fn judge(stored: &StoredException, policies: &[StoredPolicy]) -> StatusUpdate {
     let ready = (stored.parsed.as_ref().map_err(Problem::clone)).and_then(|it| check(it, policies));
-    let findings = vec![Finding::new(READY, "Active", ready)];
-    let status = WasmPolicyExceptionStatus::default();
-    StatusUpdate::new(stored.object.clone(), &status, findings)
+    let ready = Finding::new(READY, "Active", ready);
+    let object = &stored.object;
+    let before: WasmPolicyExceptionStatus = object.part(&["status"]).unwrap_or_default();
+    let after = WasmPolicyExceptionStatus {
+        observed_generation: Some(object.generation()),
+        conditions: vec![ready.stamp(object.generation(), &before.conditions)],
+    };
+    StatusUpdate::new(object, &before, &after, ready)
 }
 
 /// An unknown name is no fault, since the policy may be applied a moment later.

@@ -16,17 +16,26 @@ pub(super) fn advance(
     peers: &Peers,
     registrar: &Registrar,
 ) -> StatusUpdate {
-    let mut status = policy.status.clone();
-    let ready = step(&mut status, policy.object.generation(), proposal, peers)
+    let StoredPolicy {
+        object,
+        status: before,
+    } = policy;
+    let generation = object.generation();
+    let mut status = WasmPolicyStatus::clone(before);
+    let ready = step(&mut status, generation, proposal, peers)
         .and_then(|active| registrar.check_registered(&active.id))
         .map(|()| "in force on every ready replica".to_owned());
-    let mut findings = vec![Finding::new(READY, "Active", ready)];
-    if let Some(active) = &status.active {
-        let reachable = (registrar.check_reachable(policy.object.name(), active))
+    let ready = Finding::new(READY, "Active", ready);
+    let reachable = status.active.as_ref().map(|active| {
+        let reachable = (registrar.check_reachable(object.name(), active))
             .map(|()| "it gets the requests that it matches".to_owned());
-        findings.push(Finding::new(REACHABLE, "Registered", reachable));
-    }
-    StatusUpdate::new(policy.object.clone(), &status, findings)
+        Finding::new(REACHABLE, "Registered", reachable)
+    });
+    status.observed_generation = Some(generation);
+    status.conditions = ([&ready].into_iter().chain(&reachable))
+        .map(|finding| finding.stamp(generation, &before.conditions))
+        .collect();
+    StatusUpdate::new(object, &**before, &status, ready)
 }
 
 /// Moves the revisions on. Gives the active one if that is the current spec's and is being served.

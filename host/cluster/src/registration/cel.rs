@@ -41,6 +41,12 @@ pub(super) fn covered_by(atoms: &Atoms, versions: Versions) -> String {
 
 /// False outside any namespace.
 pub(super) fn namespace_in(globs: &[String]) -> String {
+    if !globs.iter().any(|glob| glob.contains(['*', '?'])) {
+        return format!(
+            "(has(request.namespace) && request.namespace in {})",
+            json!(globs)
+        );
+    }
     let patterns: Vec<_> = (globs.iter())
         .map(|glob| regex::escape(glob).replace(r"\*", ".*").replace(r"\?", "."))
         .collect();

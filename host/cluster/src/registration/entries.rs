@@ -11,7 +11,7 @@ use super::atom::{Atoms, overlaps, to_rules};
 use super::cel::{self, Versions};
 use super::cells::cells;
 use super::lockout::guard;
-use super::region::{Region, essential};
+use super::region::{Region, essential, to_cel};
 use crate::labels::Requirement;
 
 /// Half of what the API server parses.
@@ -105,15 +105,14 @@ fn inclusion(members: &[Region]) -> Option<String> {
     if members.iter().all(|member| member.conditions == *shared) {
         return (!shared.is_empty()).then(|| cel::all(shared.clone()));
     }
-    Some(cel::any(members.iter().map(|it| it.to_cel(Versions::All))))
+    Some(to_cel(members, Versions::All))
 }
 
 fn exclusion(atoms: &Atoms, stronger: &[Region]) -> Option<String> {
     let rivals: Vec<_> = (stronger.iter())
         .filter(|region| region.atoms.iter().any(|atom| overlaps(atoms, atom)))
-        .map(|region| region.to_cel(Versions::Exact))
         .collect();
-    (!rivals.is_empty()).then(|| cel::not(&cel::any(rivals)))
+    (!rivals.is_empty()).then(|| cel::not(&to_cel(rivals, Versions::Exact)))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! A region is never smaller than the policy's match. The policy's own `matchConditions` are left
 //! to the chain, because they may read the Namespace or a field that another policy sets.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wasmit_api::{FailurePolicy, Mode, Revision};
 
@@ -68,12 +68,22 @@ impl Region {
             && self.namespace_labels.is_subset(&other.namespace_labels)
             && (other.atoms.iter()).all(|atom| self.atoms.iter().any(|own| own.contains(atom)))
     }
+}
 
-    /// All of it but the Namespace's labels, which CEL cannot see.
-    pub fn to_cel(&self, versions: Versions) -> String {
-        let rules = cel::covered_by(&self.atoms, versions);
-        cel::all([rules].into_iter().chain(self.conditions.clone()))
+/// True in any of the regions, whatever the Namespace's labels, which CEL cannot see. Rules that
+/// several share are tested once, since the API server evaluates this for every request.
+pub(super) fn to_cel<'a>(
+    regions: impl IntoIterator<Item = &'a Region>,
+    versions: Versions,
+) -> String {
+    let mut by_rules = BTreeMap::<_, Vec<_>>::new();
+    for region in regions {
+        let conditions = cel::all(region.conditions.clone());
+        by_rules.entry(&region.atoms).or_default().push(conditions);
     }
+    cel::any(by_rules.into_iter().map(|(atoms, conditions)| {
+        cel::all([cel::covered_by(atoms, versions), cel::any(conditions)])
+    }))
 }
 
 /// The same requests in as few regions as is simple to find.
