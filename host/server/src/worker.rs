@@ -8,7 +8,7 @@ use std::{io, net, thread};
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::AbortHandle;
-use tokio::time::interval;
+use tokio::time::{interval, sleep};
 
 use crate::connection::{self, Activity};
 use crate::webhook::Webhook;
@@ -16,6 +16,10 @@ use crate::webhook::Webhook;
 /// One timer for all of a worker's connections. Since it is always the next one due, the longer
 /// timers that a review sets do not cost a system call to wake the runtime.
 const SWEEP_PERIOD: Duration = Duration::from_millis(250);
+
+/// When a worker is full, a connection that has waited less than this may just be on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(1);
+const ROOM_CHECK_PERIOD: Duration = Duration::from_millis(10);
 
 /// As much as a main thread has, so that what works in `wasmit run` works here.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
@@ -100,7 +104,13 @@ impl Worker {
         while !(is_closing && self.connections.is_empty()) {
             tokio::select! {
                 stream = incoming.recv(), if !is_closing => match stream {
-                    Some(stream) => self.open(stream),
+                    Some(stream) => {
+                        // A flood is not kept waiting, or it would keep everybody behind it waiting.
+                        while incoming.len() < self.capacity && self.is_full_of_active() {
+                            sleep(ROOM_CHECK_PERIOD).await;
+                        }
+                        self.open(stream);
+                    }
                     None => is_closing = true,
                 },
                 _ = sweeps.tick() => self.sweep(is_closing),
@@ -120,13 +130,25 @@ impl Worker {
         });
     }
 
-    /// When full, closes the connection that has waited longest for its client, so that holding
-    /// connections open keeps nobody out. False if all of them are being evaluated.
-    fn make_room(&mut self) -> bool {
+    /// Whether making room would lose a review that is on its way. A burst has to wait instead.
+    fn is_full_of_active(&mut self) -> bool {
+        let is_active = |connection: &Connection| {
+            (connection.activity.waiting_since()).is_none_or(|since| since.elapsed() < PATIENCE)
+        };
+        self.is_full() && self.connections.iter().all(is_active)
+    }
+
+    fn is_full(&mut self) -> bool {
         if self.connections.len() >= self.capacity {
             self.sweep(false);
         }
-        if self.connections.len() < self.capacity {
+        self.connections.len() >= self.capacity
+    }
+
+    /// When full, closes the connection that has waited longest for its client, so that holding
+    /// connections open keeps nobody out. False if all of them are being evaluated.
+    fn make_room(&mut self) -> bool {
+        if !self.is_full() {
             return true;
         }
         self.webhook.state.metrics.connections_shed.inc();
