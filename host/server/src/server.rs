@@ -6,7 +6,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
@@ -17,6 +17,9 @@ use crate::worker::Workers;
 use crate::{MemoryBudget, State, health};
 
 const PAUSE_AFTER_ACCEPT_ERROR: Duration = Duration::from_millis(100);
+
+/// The usual 128 is less than one API server opens in a burst, and the rest would retry a second later.
+const BACKLOG: u32 = 1024;
 
 pub struct Config {
     /// For `/mutate` and `/validate`, over TLS.
@@ -46,10 +49,10 @@ pub struct BindError {
 impl Server {
     /// Opens both ports. Health and metrics answer from now on, so that a slow start looks alive.
     pub async fn bind(mut config: Config, state: Arc<State>) -> Result<Self, BindError> {
-        let listener = listen(&mut config.listen).await?;
+        let listener = listen(&mut config.listen)?;
         let mut health = JoinSet::new();
         health.spawn(health::serve(
-            listen(&mut config.metrics_listen).await?,
+            listen(&mut config.metrics_listen)?,
             state.clone(),
         ));
         Ok(Self {
@@ -112,13 +115,22 @@ impl Server {
 }
 
 /// Binds `address`, and fills in its port if that was 0.
-async fn listen(address: &mut SocketAddr) -> Result<TcpListener, BindError> {
+fn listen(address: &mut SocketAddr) -> Result<TcpListener, BindError> {
     let asked = *address;
     let error = |source| BindError {
         address: asked,
         source,
     };
-    let listener = TcpListener::bind(asked).await.map_err(error)?;
+    let bind = || {
+        let socket = match asked {
+            SocketAddr::V4(_) => TcpSocket::new_v4()?,
+            SocketAddr::V6(_) => TcpSocket::new_v6()?,
+        };
+        socket.set_reuseaddr(true)?;
+        socket.bind(asked)?;
+        socket.listen(BACKLOG)
+    };
+    let listener = bind().map_err(error)?;
     *address = listener.local_addr().map_err(error)?;
     Ok(listener)
 }

@@ -1,6 +1,6 @@
 //! Slow, idle and greedy clients, client certificates, and shutting down.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use serde_json::json;
@@ -58,6 +58,18 @@ async fn connections_that_are_held_open_keep_nobody_out() {
     assert!(mutate(&server, &pod_in("shop")).await.is_allowed());
     assert!(server.metric("wasmit_connections", &[]).await <= 128.0);
     assert!(server.metric("wasmit_connections_shed_total", &[]).await > 0.0);
+}
+
+#[tokio::test]
+async fn a_burst_of_connections_closes_none_that_has_only_just_come() {
+    let server = serve(&Project::new(&[]), &["--memory-budget=64Mi", "--threads=1"]).await;
+    let started = Instant::now();
+    let _burst = join_all((0..140).map(|_| TcpStream::connect(server.address))).await;
+    eventually("one makes way", async || {
+        server.metric("wasmit_connections_shed_total", &[]).await > 0.0
+    })
+    .await;
+    assert!(started.elapsed() >= Duration::from_secs(1));
 }
 
 #[tokio::test]
