@@ -1,3 +1,3 @@
 module wasmit.dev/sdk
 
-go 1.25
+go 1.26
