@@ -36,6 +36,26 @@ impl Policies {
         Ok(policies)
     }
 
+    /// The same six, each a module of its own, from `scripts/build-policies --bench-guests`.
+    pub fn standard_mutators_by_hand() -> Result<Self> {
+        let built = repository().join("target/guest/wasm32-wasip2/guest/examples");
+        STANDARD_MUTATORS
+            .iter()
+            .try_fold(Self::none()?, |policies, name| {
+                let module = built.join(format!("{}.wasm", name.replace('-', "_")));
+                policies.with(name, json!({"module": module}))
+            })
+    }
+
+    pub fn standard_mutators_in_cel() -> Result<Self> {
+        let policies = Self::none()?;
+        fs::copy(
+            peer("standard-set-builtin-set.yaml"),
+            policies.0.path().join("all.yaml"),
+        )?;
+        Ok(policies)
+    }
+
     pub fn with(self, name: &str, spec: Value) -> Result<Self> {
         fs::write(
             self.0.path().join(format!("{name}.json")),

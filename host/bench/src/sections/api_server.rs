@@ -12,13 +12,14 @@ use crate::contender::Contender;
 use crate::inputs::{Policies, creating, peer, pod_manifest, pod_review};
 use crate::table::{Table, figure, median, percentile};
 
-const CREATES_PER_ROUND: usize = 100;
+const CREATES_PER_ROUND: usize = 200;
 
 /// By namespace. The first is the baseline.
-const WAYS: [(&str, &str); 5] = [
+const WAYS: [(&str, &str); 6] = [
     ("plain", "None"),
     ("canned", "A webhook with a canned reply"),
     ("wasmit", "wasmit"),
+    ("set", "wasmit, through builtin:set"),
     ("opa", "OPA"),
     ("in-tree", "Six CEL MutatingAdmissionPolicies"),
 ];
@@ -26,6 +27,8 @@ const WAYS: [(&str, &str); 5] = [
 pub async fn added_time(settings: &Settings) -> Result<Table> {
     let six = Policies::standard_mutators()?;
     let wasmit = Contender::wasmit(settings, "wasmit", &six.arguments()).await?;
+    let in_cel = Policies::standard_mutators_in_cel()?;
+    let set = Contender::wasmit(settings, "set", &in_cel.arguments()).await?;
     let opa = Contender::opa().await?;
     let canned =
         ScriptedWebhook::canned(&wasmit.review(&pod_review("typical")).await?.0.patch).await;
@@ -36,6 +39,7 @@ pub async fn added_time(settings: &Settings) -> Result<Table> {
     }
     register(&cluster, "canned", |name| canned.mutating(name)).await;
     register(&cluster, "wasmit", |name| wasmit.mutating(name)).await;
+    register(&cluster, "set", |name| set.mutating(name)).await;
     register(&cluster, "opa", |name| opa.mutating(name)).await;
     let applied = cluster
         .kubectl()
@@ -60,10 +64,11 @@ pub async fn added_time(settings: &Settings) -> Result<Table> {
     }
 
     let mut times = WAYS.map(|_| Vec::new());
-    for turn in 0..CREATES_PER_ROUND * settings.rounds.get() {
+    let (mut order, mut rng) = (Vec::from_iter(0..WAYS.len()), fastrand::Rng::with_seed(0));
+    for _ in 0..CREATES_PER_ROUND * settings.rounds.get() {
         // Each pays for some of the garbage that the one before it left, so the order varies.
-        let stride = 1 + turn % (WAYS.len() - 1);
-        for way in (0..WAYS.len()).map(|step| step * stride % WAYS.len()) {
+        rng.shuffle(&mut order);
+        for &way in &order {
             times[way].push(create(&cluster, WAYS[way].0, &pod).await.0);
         }
     }

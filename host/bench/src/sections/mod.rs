@@ -8,6 +8,7 @@ mod command_line;
 mod languages;
 mod overload;
 mod rollout;
+mod shapes;
 mod standard_set;
 
 use anyhow::Result;
@@ -23,7 +24,7 @@ pub struct Section {
     pub run: for<'a> fn(&'a Settings) -> LocalBoxFuture<'a, Result<Table>>,
 }
 
-pub const SECTIONS: [Section; 14] = [
+pub const SECTIONS: [Section; 16] = [
     Section {
         name: "opa",
         title: "The standard set's six mutators, beside OPA",
@@ -33,6 +34,16 @@ pub const SECTIONS: [Section; 14] = [
         name: "pagemap",
         title: "The same without pagemap_scan, as on Linux before 6.7",
         run: |settings| standard_set::without_pagemap_scan(settings).boxed_local(),
+    },
+    Section {
+        name: "ways",
+        title: "The same six, written in other ways",
+        run: |settings| standard_set::written_in_other_ways(settings).boxed_local(),
+    },
+    Section {
+        name: "shapes",
+        title: "Other kinds, operations and sizes, with one mutator",
+        run: |settings| shapes::each(settings).boxed_local(),
     },
     Section {
         name: "chain",

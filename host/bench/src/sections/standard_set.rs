@@ -10,11 +10,13 @@ use crate::inputs::{Policies, pod_review};
 use crate::load::{Figures, compare};
 use crate::table::{Table, figure, median, share};
 
+const SIZES: [&str; 3] = ["small", "typical", "large"];
+
 pub async fn beside_opa(settings: &Settings) -> Result<Table> {
     let (six, none) = (Policies::standard_mutators()?, Policies::none()?);
     let wasmit = Contender::wasmit(settings, "wasmit", &six.arguments()).await?;
     let empty = Contender::wasmit(settings, "wasmit, no policies", &none.arguments()).await?;
-    on_each_pod(settings, &[&wasmit, &empty]).await
+    on_pods(settings, &SIZES, &[&wasmit], &[&empty]).await
 }
 
 pub async fn without_pagemap_scan(settings: &Settings) -> Result<Table> {
@@ -23,11 +25,27 @@ pub async fn without_pagemap_scan(settings: &Settings) -> Result<Table> {
         [("WASMIT_PAGEMAP_SCAN", "off")],
     );
     let wasmit = Contender::wasmit_with(settings, "wasmit", &six.arguments(), &environment).await?;
-    on_each_pod(settings, &[&wasmit]).await
+    on_pods(settings, &SIZES, &[&wasmit], &[]).await
 }
 
-/// Adds OPA, whose result has to be that of the first contender.
-async fn on_each_pod(settings: &Settings, contenders: &[&Contender]) -> Result<Table> {
+pub async fn written_in_other_ways(settings: &Settings) -> Result<Table> {
+    let (by_hand, in_cel) = (
+        Policies::standard_mutators_by_hand()?,
+        Policies::standard_mutators_in_cel()?,
+    );
+    let by_hand = Contender::wasmit(settings, "wasmit, the Rust SDK", &by_hand.arguments()).await?;
+    let in_cel = Contender::wasmit(settings, "wasmit, builtin:set", &in_cel.arguments()).await?;
+    on_pods(settings, &["typical"], &[&by_hand, &in_cel], &[]).await
+}
+
+/// Adds OPA, whose result has to be that of each of the `mutating` contenders.
+async fn on_pods(
+    settings: &Settings,
+    sizes: &[&str],
+    mutating: &[&Contender],
+    others: &[&Contender],
+) -> Result<Table> {
+    let contenders = [mutating, others].concat();
     let opa = Contender::opa().await?;
     let mut table = Table::new(
         ["Pod", "Server"]
@@ -35,9 +53,9 @@ async fn on_each_pod(settings: &Settings, contenders: &[&Contender]) -> Result<T
             .chain(Figures::HEADINGS)
             .chain(["CPU of OPA's"]),
     );
-    for size in ["small", "typical", "large"] {
+    for &size in sizes {
         let review = pod_review(size);
-        ensure_same_object(&[contenders[0], &opa], &review).await?;
+        ensure_same_object(&[mutating, &[&opa]].concat(), &review).await?;
         let entries: Vec<_> = contenders
             .iter()
             .chain([&&opa])
