@@ -21,7 +21,7 @@ use wasmit_server::State;
 
 use crate::config::NAME;
 use crate::installation::{Installation, next_turn};
-use crate::problem::describe;
+use crate::problem::{api_status, describe};
 use crate::report::{Peers, keep_reporting, lease_name};
 use crate::serving::Serving;
 use crate::target::Target;
@@ -111,7 +111,10 @@ impl Replica {
 /// Does for a process on a laptop what the chart does for pods, or says what is missing.
 async fn prepare_to_run_alone(client: &Client, namespace: &str) -> Result<()> {
     let policies = Target::all::<WasmPolicy>();
-    if let Err(error) = policies.open(client).await {
+    // The first watch after a CRD is installed gets "too many requests". The caches try again.
+    if let Err(error) = policies.open(client).await
+        && api_status(&error).is_none_or(|status| status.code != 429)
+    {
         if let Some(kube::Error::Discovery(_)) = error.downcast_ref() {
             bail!("the cluster lacks wasmit's CRDs: run `wasmit crds | kubectl apply -f -`");
         }

@@ -56,6 +56,20 @@ async fn it_runs_from_a_kubeconfig_and_unregisters_when_it_stops() {
     );
     let crds = Output::of(wasmit().arg("crds")).stdout;
     Output::with_input(cluster.kubectl().args(["apply", "-f", "-"]), &crds).exits(0);
+    // Nothing has asked for a policy yet, so the API server has still to set up their storage.
+    for (path, name) in [
+        ("/apis", "wasmit.dev"),
+        ("/apis/wasmit.dev/v1alpha1", "wasmpolicies"),
+    ] {
+        eventually("the CRDs are served", async || {
+            String::from_utf8_lossy(&cluster.get(path).await.body).contains(name)
+        })
+        .await;
+    }
+    let mut first = Process::spawn(&mut serve(), TempDir::new().unwrap());
+    first.wait_until_ok(metrics, "/readyz").await;
+    first.terminate();
+    assert!(first.wait_for_exit().await.success());
     cluster
         .create("", &labeller("team", "shop", json!({})))
         .await
