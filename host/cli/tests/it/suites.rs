@@ -122,6 +122,22 @@ fn a_suite_without_cases_fails_and_a_folder_without_suites_is_an_error() {
 }
 
 #[test]
+fn a_suite_that_ends_in_yml_is_found_too() {
+    let project = project("cases: [{name: good, object: pod.yaml}]");
+    project.write(
+        "b.test.yml",
+        format!("{HEAD}cases: [{{name: bad, object: bad.yaml}}]"),
+    );
+    assert!(
+        project
+            .run("test")
+            .exits(1)
+            .stdout
+            .contains("FAIL b.test.yml")
+    );
+}
+
+#[test]
 fn a_misspelt_field_is_refused_and_other_suites_still_run() {
     let project =
         project("cases:\n  - name: typo\n    object: pod.yaml\n    expect:\n      denyed: text\n");

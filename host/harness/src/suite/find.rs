@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-const SUFFIX: &str = ".test.yaml";
+const SUFFIXES: [&str; 2] = [".test.yaml", ".test.yml"];
 
 /// The suites among files and under folders, leaving out hidden folders and build output.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -22,8 +22,8 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             .filter_entry(is_searched)
         {
             let entry = entry.map_err(|error| anyhow!("{error}"))?;
-            let is_suite =
-                entry.depth() == 0 || entry.file_name().to_string_lossy().ends_with(SUFFIX);
+            let name = entry.file_name().to_string_lossy();
+            let is_suite = entry.depth() == 0 || SUFFIXES.iter().any(|end| name.ends_with(end));
             if is_suite && !entry.path().is_dir() {
                 suites.push(
                     entry
@@ -36,7 +36,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
         ensure!(
             suites.len() > found_before,
-            "there is no *{SUFFIX} in {}",
+            "there is no *.test.yaml in {}",
             path.display()
         );
     }
