@@ -4,6 +4,7 @@
 mod blocking;
 mod examine;
 mod finding;
+mod fit;
 mod objects;
 mod order;
 mod scenario;

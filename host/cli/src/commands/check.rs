@@ -13,8 +13,8 @@ use crate::input::Setting;
 use crate::terminal::{self, BAD, CAUTION, STRONG, count, indented, paint, plain, plain_json};
 
 const EXAMPLES: &str = "\
-It finds policies that are not idempotent, depend on order, conflict, drop fields, fail on a
-sparse object, or block an update or a deletion.
+It finds policies that are not idempotent, depend on order, conflict, drop fields, write a
+wrong type or an unknown field, fail on a sparse object, or block an update or a deletion.
 
 Examples:
   wasmit check -p policies/
@@ -41,7 +41,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let report = check::check(&mut batch).await?;
     for policy in &report.unchecked {
         terminal::warn(format_args!(
-            "{policy} was not checked: give it a manifest that it matches"
+            "{policy} was not checked, since nothing matched it: look for a wrong group or resource \
+             in its rules, or give it a manifest that it matches"
         ))?;
     }
     match args.output {

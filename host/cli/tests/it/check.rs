@@ -43,6 +43,39 @@ fn two_defaults_of_equal_priority_depend_on_order() {
 }
 
 #[test]
+fn a_value_of_the_wrong_type_fails_the_policy_that_wrote_it() {
+    let label = check(&team("label", "true", "")).exits(1).stdout;
+    assert!(
+        label.contains("team is a boolean and has to be a string"),
+        "{label}"
+    );
+
+    let container = |name, fields, more| {
+        let merge = format!("merge: {{spec: {{containers: [{{name: proxy, {fields}}}]}}}}");
+        patch(name, &merge, more)
+    };
+    let sidecar = container("sidecar", "image: envoy, resources: {limits: {cpu: 1}}", "");
+    let port = container("port", "env: [{name: PORT, value: 80}]", "priority: 1");
+    let report = check(&(sidecar + &port)).exits(1).stdout;
+    assert!(report.starts_with("error: port: wrong type"), "{report}");
+    assert!(report.ends_with("1 error, 0 warnings\n"), "{report}");
+}
+
+#[test]
+fn a_field_that_kubernetes_lacks_is_a_warning() {
+    let typo = patch(
+        "typo",
+        "defaults: {spec: {securitycontext: {runAsUser: 1}}}",
+        "",
+    );
+    let report = check(&typo).exits(0).stdout;
+    assert!(
+        report.contains(r#"did you mean "securityContext"?"#),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_conflict_fails_only_if_names_decided_it() {
     assert_snapshot!(
         "by_name",

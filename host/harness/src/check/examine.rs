@@ -7,7 +7,7 @@ use anyhow::Result;
 use wasmit_admission::{Conflict, Decider, Event, FailureKind, Outcome, Phase, RunResult};
 use wasmit_document::Value;
 
-use super::{Fault, Kind, Scenario, Severity, blocking, order, unknown};
+use super::{Fault, Kind, Scenario, Severity, blocking, fit, order, unknown};
 use crate::{Admission, Client, Simulator, Submission};
 
 pub(super) struct Examiner {
@@ -43,6 +43,7 @@ impl Examiner {
             faults.extend(order::dependence(&self.simulator, admission).await);
         }
         faults.extend(unknown::dropped(admission));
+        faults.extend(fit::faults(admission));
         faults.extend(blocking::faults(
             scenario,
             admission,
