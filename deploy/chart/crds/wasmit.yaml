@@ -97,8 +97,10 @@ spec:
                         items:
                           properties:
                             key:
+                              description: The key of the label.
                               type: string
                             operator:
+                              description: How the label relates to `values`.
                               enum:
                               - In
                               - NotIn
@@ -136,8 +138,10 @@ spec:
                         items:
                           properties:
                             key:
+                              description: The key of the label.
                               type: string
                             operator:
+                              description: How the label relates to `values`.
                               enum:
                               - In
                               - NotIn
@@ -177,6 +181,7 @@ spec:
                             type: string
                           type: array
                         operations:
+                          description: "`*` is every operation."
                           items:
                             enum:
                             - CREATE
@@ -253,8 +258,10 @@ spec:
                           items:
                             properties:
                               key:
+                                description: The key of the label.
                                 type: string
                               operator:
+                                description: How the label relates to `values`.
                                 enum:
                                 - In
                                 - NotIn
@@ -515,8 +522,10 @@ spec:
                         items:
                           properties:
                             key:
+                              description: The key of the label.
                               type: string
                             operator:
+                              description: How the label relates to `values`.
                               enum:
                               - In
                               - NotIn
@@ -554,8 +563,10 @@ spec:
                         items:
                           properties:
                             key:
+                              description: The key of the label.
                               type: string
                             operator:
+                              description: How the label relates to `values`.
                               enum:
                               - In
                               - NotIn
@@ -595,6 +606,7 @@ spec:
                             type: string
                           type: array
                         operations:
+                          description: "`*` is every operation."
                           items:
                             enum:
                             - CREATE

@@ -51,6 +51,7 @@ pub struct Rule {
     /// `*` is every resource without its subresources, and `*/*` is everything.
     pub resources: Vec<String>,
 
+    /// `*` is every operation.
     pub operations: Vec<Operation>,
 
     /// Whether the rule covers cluster-scoped objects, namespaced ones, or both.
@@ -121,8 +122,10 @@ pub struct LabelSelector {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SelectorRequirement {
+    /// The key of the label.
     pub key: String,
 
+    /// How the label relates to `values`.
     pub operator: SelectorOperator,
 
     /// Needed for `In` and `NotIn`, and empty otherwise.

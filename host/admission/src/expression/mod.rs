@@ -207,6 +207,9 @@ impl Expression {
                     "a CEL expression looped more than 1,000,000 times",
                 ));
             }
+            Err(ExecutionError::UndeclaredReference(name)) => Err(format!(
+                "there is no variable {name}; a string needs quotes: '{name}'"
+            )),
             // The library's messages quote values.
             Err(_) if is_secret => {
                 Err("the expression failed (details are hidden for a Secret)".to_owned())

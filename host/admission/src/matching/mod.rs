@@ -2,6 +2,7 @@
 
 mod rule;
 mod selector;
+mod well_known;
 
 use std::fmt;
 

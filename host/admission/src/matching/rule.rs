@@ -2,6 +2,7 @@
 
 use wasmit_api::{Operation, Rule, Scope};
 
+use super::well_known;
 use crate::{Request, SpecError};
 
 /// Whether a rule names the resource and operation of a request.
@@ -29,11 +30,13 @@ pub fn covers(rule: &Rule, request: &Request) -> bool {
 
 /// Refuses a rule that could never match, since its policy would do nothing in silence.
 pub(super) fn check(rule: &Rule, pointer: &str) -> Result<(), SpecError> {
-    type Check = fn(&str) -> Option<&'static str>;
+    type Check<'a> = &'a dyn Fn(&str) -> Option<String>;
+    let resource_problem =
+        |name: &str| resource_problem(name).or_else(|| well_known::slip(&rule.api_groups, name));
     let lists: [(_, _, Check); 3] = [
-        ("apiGroups", &rule.api_groups, group_problem),
-        ("apiVersions", &rule.api_versions, version_problem),
-        ("resources", &rule.resources, resource_problem),
+        ("apiGroups", &rule.api_groups, &group_problem),
+        ("apiVersions", &rule.api_versions, &version_problem),
+        ("resources", &rule.resources, &resource_problem),
     ];
     for (field, names, problem_with) in lists {
         if names.is_empty() {
@@ -65,20 +68,20 @@ fn is_name_or_wildcard(text: &str) -> bool {
     text == "*" || (!text.is_empty() && text.bytes().all(is_allowed))
 }
 
-fn group_problem(group: &str) -> Option<&'static str> {
+fn group_problem(group: &str) -> Option<String> {
     if matches!(group, "core" | "v1") {
-        return Some("the core group is written \"\"");
+        return Some("the core group is written \"\"".to_owned());
     }
     (!group.is_empty() && !is_name_or_wildcard(group))
-        .then_some("a group is \"\", \"*\" or a name such as apps, with no version")
+        .then(|| "a group is \"\", \"*\" or a name such as apps, with no version".to_owned())
 }
 
-fn version_problem(version: &str) -> Option<&'static str> {
+fn version_problem(version: &str) -> Option<String> {
     (!is_name_or_wildcard(version))
-        .then_some("a version is \"*\" or a name such as v1, with no group")
+        .then(|| "a version is \"*\" or a name such as v1, with no group".to_owned())
 }
 
-fn resource_problem(resource: &str) -> Option<&'static str> {
+fn resource_problem(resource: &str) -> Option<String> {
     (!resource.splitn(2, '/').all(is_name_or_wildcard))
-        .then_some("a resource is \"*\" or a lower-case plural such as pods or pods/exec")
+        .then(|| "a resource is \"*\" or a lower-case plural such as pods or pods/exec".to_owned())
 }

@@ -48,7 +48,15 @@ type Reading = for<'a> fn(&'a mut Draft, &Field, &[Step]) -> Option<&'a Value>;
 
 impl Session {
     pub fn get(&mut self, path: &Path) -> Result<Option<String>, Failure> {
-        let json = self.look(path, Draft::read)?.map(|value| value.to_json());
+        let value = self.look(path, Draft::read)?;
+        // Every run reads the settings, whose text the host wrote itself and so need not check.
+        let known = value
+            .as_ref()
+            .and_then(Value::source_text)
+            .filter(|_| path.origin == Origin::Settings);
+        let json = known
+            .map(str::to_owned)
+            .or_else(|| Some(value.as_ref()?.to_json()));
         self.budget
             .count_output(json.as_ref().map_or(0, String::len))?;
         Ok(json)

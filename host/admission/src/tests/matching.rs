@@ -295,6 +295,16 @@ fn a_manifest_that_could_never_work_is_refused_with_the_place() {
             "lower-case plural",
         ),
         (
+            pods(json!({"resources": ["pod"]})),
+            "/spec/match/rules/0/resources/0",
+            "the resource is pods",
+        ),
+        (
+            pods(json!({"resources": ["pods", "deployments/scale"]})),
+            "/spec/match/rules/0/resources/1",
+            r#"in the group "apps""#,
+        ),
+        (
             pods(json!({"apiGroups": ["apps/v1"]})),
             "/spec/match/rules/0/apiGroups/0",
             "with no version",

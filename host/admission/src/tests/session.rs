@@ -130,6 +130,27 @@ fn an_expression_reads_only_the_fields_that_it_names() {
 }
 
 #[test]
+fn a_bare_word_gets_a_hint_about_quotes() {
+    let greeter = validator("a", |guest| {
+        let problem = guest.0.evaluate("hello", "{}")?.unwrap_err();
+        guest.deny(&problem)
+    });
+    let mut greeter = greeter.build().unwrap();
+    greeter.prepare_expression("hello").unwrap();
+    let set = PolicySet::new(vec![Arc::new(greeter)], Vec::new());
+    let outcome = admit_now(
+        &set,
+        Phase::Validate,
+        &request(&pod(), json!({})),
+        &options(),
+    );
+    assert_eq!(
+        outcome.denials[0].message,
+        "there is no variable hello; a string needs quotes: 'hello'"
+    );
+}
+
+#[test]
 fn the_work_of_the_host_is_bounded() {
     let failure = |plan| mutate(&[plan], &pod()).denials.remove(0);
     let doubling = mutator("a", |guest| {
