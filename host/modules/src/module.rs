@@ -22,14 +22,18 @@ pub(crate) struct DescribedModule {
 }
 
 impl DescribedModule {
-    pub(crate) async fn new(module: Module, digest: Digest) -> Result<Self, String> {
+    pub(crate) async fn new(
+        module: Module,
+        digest: Digest,
+        is_built_in: bool,
+    ) -> Result<Self, String> {
         let description = describe(&module, None)
             .await
             .map_err(|error| error.message)?;
         let schema = description
             .settings_schema
             .clone()
-            .map(Schema::new)
+            .map(|schema| Schema::new(schema, is_built_in))
             .transpose();
         let schema = schema
             .map_err(|error| format!("the module's settingsSchema is not usable: {error}"))?;

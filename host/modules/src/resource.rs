@@ -160,7 +160,7 @@ fn read_spec<T: DeserializeOwned + JsonSchema>(
             drop_empty_fields(&mut spec);
             serde_path_to_error::deserialize(&spec).map_err(|error| {
                 // Serde stops at the first fault. The type's schema finds them all, and costs more.
-                let schema = Schema::new(schemars::schema_for!(T).to_value())
+                let schema = Schema::new(schemars::schema_for!(T).to_value(), true)
                     .expect("a derived schema is valid");
                 schema.check(&spec, "/spec").err().unwrap_or_else(|| {
                     let field = error

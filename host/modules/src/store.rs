@@ -36,6 +36,7 @@ impl Store {
         &self,
         bytes: Cow<'static, [u8]>,
     ) -> Result<Arc<DescribedModule>, String> {
+        let is_built_in = matches!(bytes, Cow::Borrowed(_));
         let binary = Binary::new(bytes).await;
         let digest = binary.digest();
         let slot = self.slot(digest);
@@ -48,7 +49,7 @@ impl Store {
             .load(binary)
             .await
             .map_err(|error| error.to_string())?;
-        let module = Arc::new(DescribedModule::new(module, digest).await?);
+        let module = Arc::new(DescribedModule::new(module, digest, is_built_in).await?);
         *slot = Arc::downgrade(&module);
         Ok(module)
     }

@@ -3,7 +3,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,6 +15,7 @@ use crate::Digest;
 
 /// Every build of a policy leaves an entry. Those that are still wanted are compiled again.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const PIECE_BYTES: usize = 64 << 10;
 const WRITABLE_BY_OTHERS: u32 = 0o022;
 
 pub(crate) struct Cache {
@@ -33,8 +34,19 @@ impl Cache {
         }
     }
 
-    /// The entry is copied and not mapped, so that later damage cannot reach code that is running.
+    /// A copy of an entry's code, which later damage to the file cannot reach.
     pub(crate) fn read(&self, digest: Digest) -> Option<Vec<u8>> {
+        let mut code = Vec::new();
+        self.verify(digest, |piece| code.extend_from_slice(piece))?;
+        Some(code)
+    }
+
+    /// An entry's file, which starts with the code. Mapping it is quicker than copying it.
+    pub(crate) fn open(&self, digest: Digest) -> Option<File> {
+        self.verify(digest, |_| {})
+    }
+
+    fn verify(&self, digest: Digest, mut take: impl FnMut(&[u8])) -> Option<File> {
         let name = self.name(digest);
         let mut file = File::open(self.folder.join(&name)).ok()?;
         let metadata = file.metadata().ok()?;
@@ -43,11 +55,17 @@ impl Cache {
         {
             return None;
         }
-        let (mut recorded, mut code) = ([0; 4], Vec::new());
-        file.read_exact(&mut recorded)
-            .and_then(|()| file.read_to_end(&mut code))
-            .ok()?;
-        (recorded == checksum(&name, &code)).then_some(code)
+        let (mut checksum, mut recorded) = (checksum_of_name(&name), [0; 4]);
+        let length = metadata.len().checked_sub(recorded.len() as u64)?;
+        let mut code = BufReader::with_capacity(PIECE_BYTES, (&file).take(length));
+        while let piece @ [_, ..] = code.fill_buf().ok()? {
+            checksum.update(piece);
+            take(piece);
+            let length = piece.len();
+            code.consume(length);
+        }
+        file.read_exact(&mut recorded).ok()?;
+        (recorded == checksum.finalize().to_le_bytes()).then_some(file)
     }
 
     pub(crate) fn write(&self, digest: Digest, code: &[u8]) -> io::Result<()> {
@@ -57,8 +75,10 @@ impl Cache {
             .create(&self.folder)?;
         let name = self.name(digest);
         let mut file = NamedTempFile::new_in(&self.folder)?;
-        file.write_all(&checksum(&name, code))?;
+        let mut checksum = checksum_of_name(&name);
+        checksum.update(code);
         file.write_all(code)?;
+        file.write_all(&checksum.finalize().to_le_bytes())?;
         file.persist(self.folder.join(name))?;
         self.remove_old_entries()
     }
@@ -83,10 +103,9 @@ impl Cache {
     }
 }
 
-/// It covers the name, so that one module's entry does not pass for another's.
-fn checksum(name: &str, code: &[u8]) -> [u8; 4] {
+/// The checksum covers the name, so that one module's entry does not pass for another's.
+fn checksum_of_name(name: &str) -> crc32fast::Hasher {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(name.as_bytes());
-    hasher.update(code);
-    hasher.finalize().to_le_bytes()
+    hasher
 }

@@ -1,5 +1,6 @@
 //! The sandbox as a whole, and the way from a component's bytes to a module that can run.
 
+use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::guest::Guest;
 use crate::imports::Policy;
 use crate::pool::Pool;
 use crate::ticker::Ticker;
-use crate::{Binary, CompileLimits, Module, compiler, engine};
+use crate::{Binary, CompileLimits, Digest, Module, compiler, engine};
 
 /// Each compiler uses every core for part of its work, so more would add memory and no speed.
 const PARALLEL_COMPILERS: usize = 3;
@@ -53,6 +54,7 @@ pub(crate) struct Shared {
     pub pool: Pool,
     pub ticker: Ticker,
     cache: Option<Cache>,
+    is_long_lived: bool,
     compilers: Semaphore,
     compile_limits: CompileLimits,
 }
@@ -93,11 +95,7 @@ impl Sandbox {
     /// Compiles a component, or takes it from the cache, and links it.
     pub async fn load(&self, binary: Binary) -> Result<Module, ModuleError> {
         let digest = binary.digest();
-        let cached = self.blocking(move |shared| {
-            shared
-                .deserialize(&shared.cache.as_ref()?.read(digest)?)
-                .ok()
-        });
+        let cached = self.blocking(move |shared| shared.cached(digest));
         let component = match cached.await {
             Some(component) => component,
             None => {
@@ -139,12 +137,31 @@ impl Shared {
         Ok(Self {
             ticker: Ticker::start(engine.clone())?,
             cache: options.cache_dir.map(|folder| Cache::new(&folder, &engine)),
+            is_long_lived: options.pooled,
             compilers: Semaphore::new(options.compile_limits.at_once(PARALLEL_COMPILERS)),
             compile_limits: options.compile_limits,
             engine,
             linker,
             pool,
         })
+    }
+
+    /// A command maps the cache's file. A server copies it, so that nothing which happens to the
+    /// file over the weeks can reach code that is running.
+    #[expect(
+        unsafe_code,
+        reason = "loading native code is the point of compiling ahead"
+    )]
+    fn cached(&self, digest: Digest) -> Option<Component> {
+        let cache = self.cache.as_ref()?;
+        if self.is_long_lived {
+            return self.deserialize(&cache.read(digest)?).ok();
+        }
+        // By its descriptor, since the name could lead to another file than the one that was checked.
+        let file = cache.open(digest)?;
+        let path = format!("/dev/fd/{}", file.as_raw_fd());
+        // SAFETY: as in `deserialize`. An entry is only ever replaced, never written in place.
+        unsafe { Component::deserialize_file(&self.engine, path) }.ok()
     }
 
     fn compile(&self, binary: &Binary) -> Result<Component, ModuleError> {

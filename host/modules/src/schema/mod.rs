@@ -12,6 +12,9 @@ use crate::fault::{pointer_to, spec_error};
 use crate::spelling::hint;
 
 const URL: &str = "wasmit:///schema";
+/// boon checks a schema against its draft unless it is named as one of the drafts' own. Preparing
+/// for that check takes a quarter of a short command's time. Nothing is fetched from either URL.
+const TRUSTED_URL: &str = "https://json-schema.org/wasmit";
 
 thread_local! {
     /// The strings that validation has met under `"format": "cel"`. A format's check is a plain
@@ -26,7 +29,9 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    pub(crate) fn new(source: Value) -> Result<Self, String> {
+    /// The schema of a built-in module or resource is known to be well formed.
+    pub(crate) fn new(source: Value, is_built_in: bool) -> Result<Self, String> {
+        let url = if is_built_in { TRUSTED_URL } else { URL };
         references::check(&source)?;
         let mut compiler = Compiler::new();
         // With no schemes, a `$schema` can reach neither files nor the network.
@@ -43,9 +48,9 @@ impl Schema {
         let mut compiled = Schemas::new();
         let explain = |error| format!("{error:#}");
         compiler
-            .add_resource(URL, source.clone())
+            .add_resource(url, source.clone())
             .map_err(explain)?;
-        let root = compiler.compile(URL, &mut compiled).map_err(explain)?;
+        let root = compiler.compile(url, &mut compiled).map_err(explain)?;
         Ok(Self {
             source,
             compiled,
