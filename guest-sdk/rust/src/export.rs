@@ -66,6 +66,8 @@ struct Description<'a> {
 
 impl Module {
     pub fn describe<P: Policy>(&self, settings: Option<String>) -> Result<String> {
+        // The host takes the schema from the first call, which has no settings.
+        let needs_schema = settings.is_none() && takes_settings::<P>();
         let rules = match settings {
             Some(settings) => {
                 let policy: P = parse(&settings)?;
@@ -79,7 +81,7 @@ impl Module {
             summary: self.summary,
             phases: self.phases,
             rules,
-            settings_schema: takes_settings::<P>().then(settings_schema::<P>),
+            settings_schema: needs_schema.then(settings_schema::<P>),
         })?)
     }
 }

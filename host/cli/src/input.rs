@@ -11,7 +11,7 @@ use wasmit_modules::{Loader, LoaderOptions};
 
 use crate::{kubeconfig, registries, terminal};
 
-/// A pool of instances takes time to set up, which only a run of many objects earns back.
+/// A large pool of instances takes time to set up, which only a run of many objects earns back.
 const POOL_THRESHOLD: usize = 50;
 
 #[derive(clap::Args)]
@@ -75,7 +75,7 @@ impl Setting {
             "the input holds no objects"
         );
         let options = LoaderOptions {
-            pooled: manifests.len() > POOL_THRESHOLD,
+            large_pool: manifests.len() > POOL_THRESHOLD,
             ..Default::default()
         };
         let loader = self.registries.loader(options)?;
@@ -136,7 +136,7 @@ impl Input {
 /// A loader for a command that runs few instances.
 pub fn loader() -> Result<Loader> {
     Ok(Loader::new(LoaderOptions {
-        pooled: false,
+        large_pool: false,
         ..Default::default()
     })?)
 }

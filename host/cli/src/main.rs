@@ -9,6 +9,7 @@ mod terminal;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use tokio::runtime::Runtime;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -52,10 +53,16 @@ enum Command {
 
 fn main() -> ExitCode {
     wasmit_modules::run_compiler_if_asked();
-    execute(Cli::parse().command).unwrap_or_else(|error| terminal::fail(&error))
+    let command = Cli::parse().command;
+    let result = Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(execute(command));
+        // The command is done, and waiting for idle threads to end would add to every run.
+        runtime.shutdown_background();
+        result
+    });
+    result.unwrap_or_else(|error| terminal::fail(&error))
 }
 
-#[tokio::main]
 async fn execute(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Run(args) => commands::run::run(args).await,

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use tokio::io::AsyncReadExt;
 use wasmit_registry::{MAX_MODULE_BYTES, Reference, Registries};
+use wasmit_sandbox::Binary;
 
 use crate::spelling::hint;
 
-static BUILTINS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
+static BUILTINS: &[(&str, &[u8], [u8; 32])] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 /// The names that may follow `builtin:`, in order.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-    BUILTINS.iter().map(|(name, _)| *name)
+    BUILTINS.iter().map(|(name, ..)| *name)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -91,6 +92,15 @@ impl Source {
                 Err(error) => Err(format!("cannot read {}: {error}", path.display())),
             },
         }
+    }
+
+    /// A built-in module, without reading a byte of it.
+    pub(crate) fn embedded(&self) -> Option<Binary> {
+        let Self::Builtin(index) = self else {
+            return None;
+        };
+        let (_, bytes, digest) = BUILTINS[*index];
+        Some(Binary::embedded(bytes, digest))
     }
 
     pub(crate) fn file(&self) -> Option<&Path> {

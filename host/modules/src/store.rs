@@ -29,15 +29,24 @@ impl Store {
     }
 
     pub(crate) async fn load(&self, source: &Source) -> Result<Arc<DescribedModule>, String> {
-        self.compile(source.fetch(&self.registries).await?).await
+        match source.embedded() {
+            Some(binary) => self.share(binary, true).await,
+            None => self.compile(source.fetch(&self.registries).await?).await,
+        }
     }
 
     pub(crate) async fn compile(
         &self,
         bytes: Cow<'static, [u8]>,
     ) -> Result<Arc<DescribedModule>, String> {
-        let is_built_in = matches!(bytes, Cow::Borrowed(_));
-        let binary = Binary::new(bytes).await;
+        self.share(Binary::new(bytes).await, false).await
+    }
+
+    async fn share(
+        &self,
+        binary: Binary,
+        is_built_in: bool,
+    ) -> Result<Arc<DescribedModule>, String> {
         let digest = binary.digest();
         let slot = self.slot(digest);
         let mut slot = slot.lock().await;

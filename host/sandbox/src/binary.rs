@@ -38,6 +38,14 @@ impl Binary {
         .await
     }
 
+    /// A module inside this program, whose SHA-256 was taken when it was built.
+    pub fn embedded(bytes: &'static [u8], sha256: [u8; 32]) -> Self {
+        Self {
+            bytes: bytes.into(),
+            digest: Digest(sha256),
+        }
+    }
+
     pub fn digest(&self) -> Digest {
         self.digest
     }

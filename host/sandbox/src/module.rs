@@ -95,7 +95,6 @@ impl Module {
     }
 }
 
-/// Checked with or without a pool, so that the command line refuses what the server would.
 fn footprint(component: &Component) -> Result<Footprint, String> {
     let needs = component
         .resources_required()

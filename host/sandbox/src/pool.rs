@@ -37,9 +37,10 @@ pub(crate) struct Footprint {
 }
 
 impl Pool {
-    pub(crate) fn new(memory_budget: Option<usize>) -> Self {
-        let slots = memory_budget.map_or(MAX_SLOTS, |bytes| {
-            (bytes / 4 / SLOT_MEMORY).clamp(MIN_SLOTS, MAX_SLOTS)
+    pub(crate) fn new(is_large: bool, memory_budget: Option<usize>) -> Self {
+        let most = if is_large { MAX_SLOTS } else { MIN_SLOTS };
+        let slots = memory_budget.map_or(most, |bytes| {
+            (bytes / 4 / SLOT_MEMORY).clamp(MIN_SLOTS, most)
         });
         let pages = memory_budget.map(|bytes| bytes.saturating_sub(slots * SLOT_MEMORY) / PAGE);
         Self {

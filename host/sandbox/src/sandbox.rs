@@ -20,8 +20,8 @@ const PARALLEL_COMPILERS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Whether instances come from a pool: slower to start, and much faster for each run.
-    pub pooled: bool,
+    /// Whether to make room for many runs at once, as a server needs. It takes longer to start.
+    pub large_pool: bool,
     /// Where compiled modules are kept between processes, or None to keep none. The default is
     /// `WASMIT_CACHE_DIR`, or else `wasmit` in the user's cache folder.
     pub cache_dir: Option<PathBuf>,
@@ -34,7 +34,7 @@ impl Default for Options {
     fn default() -> Self {
         let chosen = std::env::var_os("WASMIT_CACHE_DIR").filter(|folder| !folder.is_empty());
         Self {
-            pooled: false,
+            large_pool: false,
             cache_dir: chosen
                 .map(PathBuf::from)
                 .or_else(|| Some(dirs::cache_dir()?.join("wasmit"))),
@@ -129,15 +129,15 @@ pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send 
 
 impl Shared {
     fn new(options: Options) -> wasmtime::Result<Self> {
-        let pool = Pool::new(options.memory_budget);
-        let engine = engine::new(options.pooled.then_some(&pool))?;
+        let pool = Pool::new(options.large_pool, options.memory_budget);
+        let engine = engine::new(Some(&pool))?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         Policy::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
         Ok(Self {
             ticker: Ticker::start(engine.clone())?,
             cache: options.cache_dir.map(|folder| Cache::new(&folder, &engine)),
-            is_long_lived: options.pooled,
+            is_long_lived: options.large_pool,
             compilers: Semaphore::new(options.compile_limits.at_once(PARALLEL_COMPILERS)),
             compile_limits: options.compile_limits,
             engine,

@@ -78,7 +78,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<ExitCode> {
     let loader = args.registries.loader(LoaderOptions {
-        pooled: true,
+        large_pool: true,
         ..Default::default()
     })?;
     let client = args.kubeconfig.connect().await?;

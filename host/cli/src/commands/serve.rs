@@ -95,7 +95,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let mut shutdown = shutdown_signal(args.shutdown_delay)?.boxed();
     let config = args.config()?;
     let mut options = LoaderOptions {
-        pooled: true,
+        large_pool: true,
         memory_budget: Some(config.memory.for_guests()),
         ..Default::default()
     };

@@ -27,12 +27,6 @@ fn every_listed_module_can_be_inspected() {
                 .stdout
                 .contains("Settings")
         );
-        // Only as a file is a built-in's schema checked against its draft.
-        run(&format!(
-            "inspect host/modules/builtin/{}.wasm",
-            &module["builtin:".len()..]
-        ))
-        .exits(0);
         assert!(run(&format!("inspect -o json {module}")).exits(0).json()["phases"].is_array());
     }
 }

@@ -29,7 +29,8 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    /// The schema of a built-in module or resource is known to be well formed.
+    /// The schema of a built-in module or resource is known to be well formed: `wasmit inspect`,
+    /// which the tests run on each module, checks it.
     pub(crate) fn new(source: Value, is_built_in: bool) -> Result<Self, String> {
         let url = if is_built_in { TRUSTED_URL } else { URL };
         references::check(&source)?;

@@ -10,9 +10,9 @@ use crate::handmade::{component, description, folder_with};
 use crate::support::*;
 
 /// Runs the folder's policy as a new process would, and gives the cache's only entry.
-async fn run_cached(folder: &Folder, pooled: bool) -> PathBuf {
+async fn run_cached(folder: &Folder, large_pool: bool) -> PathBuf {
     let loader = loader(LoaderOptions {
-        pooled,
+        large_pool,
         cache_dir: Some(folder.path("cache")),
         ..options()
     });

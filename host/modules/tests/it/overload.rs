@@ -9,7 +9,7 @@ use crate::support::*;
 
 fn budgeted(mebibytes: usize) -> wasmit_modules::Loader {
     loader(LoaderOptions {
-        pooled: true,
+        large_pool: true,
         memory_budget: Some(mebibytes << 20),
         ..options()
     })

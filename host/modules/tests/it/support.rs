@@ -14,7 +14,7 @@ use wasmit_modules::{Loader, LoaderOptions, manifest};
 /// Shared, so that the test guest is compiled once and its slots are used again and again.
 pub static LOADER: LazyLock<Loader> = LazyLock::new(|| {
     loader(LoaderOptions {
-        pooled: true,
+        large_pool: true,
         ..options()
     })
 });
