@@ -106,13 +106,8 @@ async fn modules_load_where_no_cache_can_be_written() {
 async fn compiled_code_is_refused_as_a_module() {
     let folder = sound_policy();
     let entry = fs::read(run_cached(&folder, false).await).unwrap();
-    let after_checksum = &entry[4..];
     assert_has(
-        &folder_with(after_checksum)
-            .load(&LOADER)
-            .await
-            .err()
-            .unwrap(),
+        &folder_with(&entry).load(&LOADER).await.err().unwrap(),
         "precompiled native code",
     );
 }
