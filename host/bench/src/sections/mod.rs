@@ -66,11 +66,6 @@ pub const SECTIONS: [Section; 16] = [
         run: |settings| overload::beside_a_stuck_policy(settings).boxed_local(),
     },
     Section {
-        name: "overload",
-        title: "Twice the load that it can serve, with a budget of 256 MiB",
-        run: |settings| overload::at_twice_capacity(settings).boxed_local(),
-    },
-    Section {
         name: "languages",
         title: "A container default in each language, on the typical pod",
         run: |settings| languages::each(settings).boxed_local(),
@@ -104,5 +99,11 @@ pub const SECTIONS: [Section; 16] = [
         name: "rollout",
         title: "A changed setting, in a cluster with two replicas",
         run: |settings| rollout::changed_setting(settings).boxed_local(),
+    },
+    // Last, because it ends the benchmark when the server loses a reply.
+    Section {
+        name: "overload",
+        title: "Twice the load that it can serve, with a budget of 256 MiB",
+        run: |settings| overload::at_twice_capacity(settings).boxed_local(),
     },
 ];
