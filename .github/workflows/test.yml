@@ -21,6 +21,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
       - run: rustup default 1.95
       - run: scripts/test
       - name: Check dependencies against published advisories
