@@ -36,6 +36,7 @@ pub use context::{Context, NamespaceLookup, NoContext};
 pub use description::Description;
 pub use exception::Exception;
 pub use image::Image;
+pub use matching::well_known::{BuiltInKind, built_in_kinds, is_built_in_group, plural};
 pub use matching::{Mismatch, covers, selects};
 pub use outcome::{Conflict, Decider, Denial, FieldChange, Outcome, Shadow, Warning};
 pub use policy::{Limits, Name, Policy, SpecError};

@@ -1,6 +1,7 @@
 //! Which resource serves a kind, and whether it lives in a namespace: what a cluster's discovery
 //! would say.
 
+use wasmit_admission::{built_in_kinds, plural};
 use wasmit_document::Value;
 
 use crate::object::{group_and_version, text_at};
@@ -46,8 +47,9 @@ impl Catalog {
         {
             return custom.clone();
         }
-        let is_namespaced = match built_in_kinds(group).find(|(known, _)| *known == kind) {
-            Some((_, is_namespaced)) => is_namespaced,
+        let built_in = (built_in_kinds().iter()).find(|it| it.group == group && it.kind == kind);
+        let is_namespaced = match built_in {
+            Some(built_in) => built_in.is_namespaced,
             None => kind == "Cluster" || !kind.starts_with("Cluster"),
         };
         Resource {
@@ -61,127 +63,14 @@ impl Catalog {
     /// None if the resource is neither built in nor defined.
     pub fn by_plural(&self, group: &str, name: &str) -> Option<Resource> {
         let custom = (self.custom.iter()).rfind(|it| it.group == group && it.plural == name);
-        let built_in = || built_in_kinds(group).find(|(kind, _)| plural(kind) == name);
-        custom
-            .cloned()
-            .or_else(|| built_in().map(|(kind, _)| self.by_kind(group, kind)))
+        let built_in = (built_in_kinds().iter()).find(|it| it.group == group && it.plural == name);
+        (custom.cloned()).or_else(|| Some(self.by_kind(group, built_in?.kind)))
     }
 }
-
-/// The API groups that Kubernetes itself serves.
-pub(crate) fn built_in_groups() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|(group, ..)| *group)
-}
-
-/// Each kind of a group, and whether it is namespaced.
-fn built_in_kinds(group: &str) -> impl Iterator<Item = (&'static str, bool)> {
-    let rows = BUILT_IN.iter().filter(move |(known, ..)| *known == group);
-    rows.flat_map(|(_, namespaced, cluster)| {
-        let namespaced = namespaced.split_whitespace().map(|kind| (kind, true));
-        namespaced.chain(cluster.split_whitespace().map(|kind| (kind, false)))
-    })
-}
-
-fn plural(kind: &str) -> String {
-    let word = kind.to_lowercase();
-    match word.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
-        _ if word == "endpoints" => word,
-        _ if ["s", "x", "z", "ch", "sh"]
-            .iter()
-            .any(|end| word.ends_with(end)) =>
-        {
-            word + "es"
-        }
-        _ => word + "s",
-    }
-}
-
-/// A group, its namespaced kinds and its cluster-scoped kinds.
-const BUILT_IN: &[(&str, &str, &str)] = &[
-    (
-        "",
-        "Binding ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate \
-         ReplicationController ResourceQuota Secret Service ServiceAccount",
-        "ComponentStatus Namespace Node PersistentVolume",
-    ),
-    (
-        "admissionregistration.k8s.io",
-        "",
-        "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration \
-         ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
-    ),
-    ("apiextensions.k8s.io", "", "CustomResourceDefinition"),
-    ("apiregistration.k8s.io", "", "APIService"),
-    (
-        "apps",
-        "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet",
-        "",
-    ),
-    ("authentication.k8s.io", "", "SelfSubjectReview TokenReview"),
-    (
-        "authorization.k8s.io",
-        "LocalSubjectAccessReview",
-        "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview",
-    ),
-    ("autoscaling", "HorizontalPodAutoscaler", ""),
-    ("batch", "CronJob Job", ""),
-    (
-        "certificates.k8s.io",
-        "",
-        "CertificateSigningRequest ClusterTrustBundle",
-    ),
-    ("coordination.k8s.io", "Lease", ""),
-    ("discovery.k8s.io", "EndpointSlice", ""),
-    ("events.k8s.io", "Event", ""),
-    (
-        "flowcontrol.apiserver.k8s.io",
-        "",
-        "FlowSchema PriorityLevelConfiguration",
-    ),
-    (
-        "networking.k8s.io",
-        "Ingress NetworkPolicy",
-        "IPAddress IngressClass ServiceCIDR",
-    ),
-    ("node.k8s.io", "", "RuntimeClass"),
-    ("policy", "PodDisruptionBudget", ""),
-    (
-        "rbac.authorization.k8s.io",
-        "Role RoleBinding",
-        "ClusterRole ClusterRoleBinding",
-    ),
-    (
-        "resource.k8s.io",
-        "ResourceClaim ResourceClaimTemplate",
-        "DeviceClass ResourceSlice",
-    ),
-    ("scheduling.k8s.io", "", "PriorityClass"),
-    (
-        "storage.k8s.io",
-        "CSIStorageCapacity",
-        "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
-    ),
-];
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_unknown_kind_gets_an_english_plural() {
-        let plurals = ["Guestbook", "Gateway", "Proxy", "Mesh", "Prometheus"].map(plural);
-        assert_eq!(
-            plurals,
-            [
-                "guestbooks",
-                "gateways",
-                "proxies",
-                "meshes",
-                "prometheuses"
-            ]
-        );
-    }
 
     #[test]
     fn a_definition_overrides_the_guess() {

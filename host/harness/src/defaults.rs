@@ -6,11 +6,10 @@ mod pod;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use wasmit_admission::pod_template_keys;
+use wasmit_admission::{is_built_in_group, pod_template_keys};
 use wasmit_document::{Text, Value};
 
 pub(crate) use self::pod::without_token;
-use crate::catalog::built_in_groups;
 use crate::object::{
     at_mut, entries, group_and_version, items_mut, remove, set, set_if_unset, text_at, value,
 };
@@ -22,7 +21,7 @@ const DECODED_DEPTH: usize = 16;
 pub fn with_defaults(manifest: &Value) -> Value {
     let mut object = manifest.clone();
     let group = group_and_version(manifest).0;
-    if !built_in_groups().any(|known| known == group) {
+    if !is_built_in_group(group) {
         // Of a custom resource, only the metadata is decoded into a type.
         if let Some(metadata) = at_mut(&mut object, &["metadata"]) {
             drop_empty(metadata, DECODED_DEPTH);

@@ -2,7 +2,7 @@
 
 mod rule;
 mod selector;
-mod well_known;
+pub(crate) mod well_known;
 
 use std::fmt;
 

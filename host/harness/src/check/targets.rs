@@ -3,25 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use wasmit_admission::{built_in_kinds, is_built_in_group};
 use wasmit_api::{LabelSelector, Match, Rule, SelectorOperator};
 use wasmit_document::Value;
 
 use super::examine::Examiner;
 use super::objects;
-use crate::catalog::built_in_groups;
 use crate::object::value;
 use crate::{Catalog, Client, FileContext, Resource, Simulator};
 
 const ANY_NAMESPACE: &str = "example";
 
 /// What stands for a wildcard.
-const SAMPLES: [(&str, &str); 5] = [
-    ("", "pods"),
-    ("apps", "deployments"),
-    ("batch", "cronjobs"),
-    ("", "services"),
-    ("", "configmaps"),
-];
+const SAMPLES: [&str; 5] = ["Pod", "Deployment", "CronJob", "Service", "ConfigMap"];
 
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Target {
@@ -139,36 +133,24 @@ fn resources(rule: &Rule) -> Vec<(&str, &str, &str)> {
         .iter()
         .find(|version| *version != "*")
         .map_or("v1", String::as_str);
-    let built_in = Catalog::default();
     let mut found = Vec::new();
     for plural in rule
         .resources
         .iter()
         .filter_map(|resource| resource.split('/').next())
     {
-        let groups = rule
-            .api_groups
-            .iter()
-            .flat_map(|group| match group.as_str() {
-                "*" => built_in_groups().collect(),
-                named => vec![named],
-            });
-        for group in groups {
-            let is_built_in = built_in_groups().any(|known| known == group);
-            match plural {
-                "*" if is_built_in => {
-                    found.extend(
-                        SAMPLES
-                            .iter()
-                            .filter(|it| it.0 == group)
-                            .map(|it| (it.0, version, it.1)),
-                    );
-                }
-                "*" => found.push((group, version, "examples")),
-                // A rule that lists groups and resources covers pairs that do not exist.
-                _ if is_built_in && built_in.by_plural(group, plural).is_none() => {}
-                _ => found.push((group, version, plural)),
+        for group in &rule.api_groups {
+            if group != "*" && !is_built_in_group(group) {
+                let plural = if plural == "*" { "examples" } else { plural };
+                found.push((group.as_str(), version, plural));
+                continue;
             }
+            // A rule that lists groups and resources covers pairs that do not exist.
+            let covered = built_in_kinds().iter().filter(|known| {
+                let is_sample = plural == "*" && SAMPLES.contains(&known.kind);
+                (group == "*" || group == known.group) && (is_sample || plural == known.plural)
+            });
+            found.extend(covered.map(|known| (known.group, version, known.plural.as_str())));
         }
     }
     found
