@@ -44,7 +44,7 @@ pub use draft::Draft;
 pub use error::EditError;
 pub use field::{Field, MAX_FIELD_DEPTH};
 pub use footprint::{Footprint, Intent};
-pub use patch::Patch;
+pub use patch::{Patch, push_escaped};
 pub use path::Step;
 pub use quantity::Quantity;
 pub use scan::{MAX_NESTING, ParseError};

@@ -156,7 +156,8 @@ impl Differ {
     }
 }
 
-fn push_escaped(key: &str, pointer: &mut String) {
+/// Appends a key as a JSON pointer spells it.
+pub fn push_escaped(key: &str, pointer: &mut String) {
     if key.contains(['~', '/']) {
         pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
     } else {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use wasmit_admission::{SpecError, printable};
 
 use crate::manifest::{Document, Location, ManifestError};
+use crate::pointer::tokens;
 
 /// Everything that is wrong, shown one fault to a line.
 #[derive(Clone, Debug)]
@@ -59,14 +60,10 @@ impl Fault {
 
     /// The pointer as people write a field: `spec.reads[0].resource`.
     fn field(&self) -> String {
-        let steps = self
-            .pointer
-            .split('/')
-            .skip(1)
-            .map(|token| match token.parse::<usize>() {
-                Ok(index) => format!("[{index}]"),
-                Err(_) => format!(".{}", token.replace("~1", "/").replace("~0", "~")),
-            });
+        let steps = tokens(&self.pointer).map(|token| match token.parse::<usize>() {
+            Ok(index) => format!("[{index}]"),
+            Err(_) => format!(".{token}"),
+        });
         steps.collect::<String>().trim_start_matches('.').to_owned()
     }
 }
@@ -112,9 +109,4 @@ pub(crate) fn spec_error(pointer: impl Into<String>, message: impl fmt::Display)
         pointer: pointer.into(),
         message: message.to_string(),
     }
-}
-
-/// The pointer to a key of the map at `parent`.
-pub(crate) fn pointer_to(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
 }

@@ -1,10 +1,13 @@
 //! From files to a [`wasmit_admission::PolicySet`]: the reader of [`manifest`]s, the places that
-//! modules come from, and the [`Loader`] that checks the one against the other.
+//! modules come from, and the [`Loader`] that checks the one against the other. Start with
+//! `loader`, which takes a `roster` of what the files declare, fetches each `source` through the
+//! `store`, and has each `module` accept its settings.
 
 mod fault;
 mod loader;
 pub mod manifest;
 mod module;
+mod pointer;
 mod resource;
 mod roster;
 mod schema;
@@ -15,6 +18,7 @@ mod stored;
 
 pub use fault::{Fault, LoadError};
 pub use loader::{Loaded, Loader, Pinned};
+pub use pointer::pointer_of;
 pub use source::builtin_names;
 pub use spelling::nearest;
 pub use stored::{read_exception, read_policy};

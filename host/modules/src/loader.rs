@@ -72,33 +72,6 @@ impl Loader {
         self.load(roster).await
     }
 
-    /// Loads one policy. A module's path is relative to `base`, and refused without one.
-    pub async fn load_policy(
-        &self,
-        name: &str,
-        spec: &WasmPolicySpec,
-        base: Option<&Path>,
-    ) -> Result<Policy, LoadError> {
-        let policy = async {
-            let module = async { self.store.load(&Source::parse(&spec.module, base)?).await };
-            module
-                .await
-                .map_err(|message| vec![spec_error("/spec/module", message)])?
-                .policy(name, spec)
-                .await
-        };
-        policy.await.map_err(|errors| {
-            let faults = errors.into_iter().map(|error| Fault {
-                name: Some(name.to_owned()),
-                ..error.into()
-            });
-            LoadError {
-                faults: faults.collect(),
-                files: Vec::new(),
-            }
-        })
-    }
-
     /// Loads one policy of a cluster, with the module of `digest` if one is given. A built-in is
     /// always this binary's own, or no replica of a new version could load an older revision.
     pub async fn load_pinned(
@@ -130,9 +103,9 @@ impl Loader {
     pub async fn read(&self, reference: &str) -> Result<(Vec<u8>, Description), LoadError> {
         let module = async {
             let source = Source::parse(reference, Some(Path::new("")))?;
-            let bytes = source.fetch(self.registries()).await?;
-            let module = self.store.compile(bytes.clone()).await?;
-            Ok((bytes.into_owned(), module.description.clone()))
+            let binary = source.fetch(self.registries()).await?;
+            let bytes = binary.bytes().to_vec();
+            Ok((bytes, self.store.compile(binary).await?.description.clone()))
         };
         module.await.map_err(|message| LoadError {
             faults: vec![Fault {
@@ -175,15 +148,12 @@ impl Loader {
         let modules: HashMap<_, _> = loads.collect().await;
 
         let mut policies = Vec::new();
-        for (
-            Declared {
+        for (declared, source) in declared.list.into_iter().zip(sources) {
+            let Declared {
                 name,
                 spec,
                 document,
-            },
-            source,
-        ) in declared.list.into_iter().zip(sources)
-        {
+            } = declared;
             let policy = match source.and_then(|source| modules[&source].clone()) {
                 Ok(module) => module.policy(&name, &spec).await,
                 Err(message) => Err(vec![spec_error("/spec/module", message)]),

@@ -8,8 +8,10 @@ use wasmit_admission::{Description, Failure, Policy, Program, Session, SpecError
 use wasmit_api::WasmPolicySpec;
 use wasmit_sandbox::{Digest, Module, Runner};
 
-use crate::fault::{pointer_to, spec_error};
+use crate::fault::spec_error;
+use crate::pointer::pointer_to;
 use crate::schema::Schema;
+use crate::source::is_built_in;
 
 const MODULE: &str = "/spec/module";
 const SETTINGS: &str = "/spec/settings";
@@ -22,20 +24,15 @@ pub(crate) struct DescribedModule {
 }
 
 impl DescribedModule {
-    pub(crate) async fn new(
-        module: Module,
-        digest: Digest,
-        is_built_in: bool,
-    ) -> Result<Self, String> {
+    pub(crate) async fn new(module: Module, digest: Digest) -> Result<Self, String> {
         let description = describe(&module, None)
             .await
             .map_err(|error| error.message)?;
-        let schema = description
-            .settings_schema
-            .clone()
-            .map(|schema| Schema::new(schema, is_built_in))
-            .transpose();
-        let schema = schema
+        let compile = match is_built_in(digest) {
+            true => Schema::built_in,
+            false => Schema::new,
+        };
+        let schema = (description.settings_schema.clone().map(compile).transpose())
             .map_err(|error| format!("the module's settingsSchema is not usable: {error}"))?;
         Ok(Self {
             module,

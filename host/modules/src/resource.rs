@@ -6,7 +6,8 @@ use wasmit_admission::SpecError;
 use wasmit_api::{WasmPolicyExceptionSpec, WasmPolicySpec};
 use wasmit_document::Value;
 
-use crate::fault::{pointer_to, spec_error};
+use crate::fault::spec_error;
+use crate::pointer::{pointer_of, pointer_to};
 use crate::schema::Schema;
 use crate::spelling::hint;
 
@@ -160,19 +161,26 @@ fn read_spec<T: DeserializeOwned + JsonSchema>(
             drop_empty_fields(&mut spec);
             serde_path_to_error::deserialize(&spec).map_err(|error| {
                 // Serde stops at the first fault. The type's schema finds them all, and costs more.
-                let schema = Schema::new(schemars::schema_for!(T).to_value(), true)
+                let schema = Schema::built_in(schemars::schema_for!(T).to_value())
                     .expect("a derived schema is valid");
                 schema.check(&spec, "/spec").err().unwrap_or_else(|| {
-                    let field = error
-                        .path()
-                        .to_string()
-                        .replace(['.', '['], "/")
-                        .replace(']', "");
-                    vec![spec_error(format!("/spec/{field}"), error.inner())]
+                    let pointer = format!("/spec{}", pointer_of(error.path()));
+                    vec![spec_error(pointer, error.inner())]
                 })
             })
         });
-    spec.map_err(|errors| faults.extend(errors)).ok()
+    spec.map_err(|errors| faults.extend(errors.into_iter().map(ask_for_form)))
+        .ok()
+}
+
+/// These strings have a form of their own, so a number would be just as wrong in quotes.
+fn ask_for_form(error: SpecError) -> SpecError {
+    let message = match error.pointer.as_str() {
+        "/spec/limits/timeout" => "expected a duration with a unit, such as 500ms or 2s",
+        "/spec/expires" => "expected a date and time, such as 2030-01-31T18:00:00Z",
+        _ => return error,
+    };
+    spec_error(error.pointer, message)
 }
 
 /// A field with nothing after its colon is absent, as it is to the API server. What `null` means

@@ -1,11 +1,11 @@
 //! Where a module comes from: what `spec.module` may say, and how to get the bytes.
 
-use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tokio::io::AsyncReadExt;
 use wasmit_registry::{MAX_MODULE_BYTES, Reference, Registries};
-use wasmit_sandbox::Binary;
+use wasmit_sandbox::{Binary, Digest};
 
 use crate::spelling::hint;
 
@@ -14,6 +14,17 @@ static BUILTINS: &[(&str, &[u8], [u8; 32])] = include!(concat!(env!("OUT_DIR"), 
 /// The names that may follow `builtin:`, in order.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
     BUILTINS.iter().map(|(name, ..)| *name)
+}
+
+/// Whether this is the digest of a module inside this program.
+pub(crate) fn is_built_in(digest: Digest) -> bool {
+    (0..BUILTINS.len()).any(|index| embedded(index).digest() == digest)
+}
+
+/// Reads not a byte of the module: its digest was taken by the build script.
+fn embedded(index: usize) -> Binary {
+    let (_, bytes, digest) = BUILTINS[index];
+    Binary::embedded(bytes, digest)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -72,35 +83,19 @@ impl Source {
         Ok(reference.digest())
     }
 
-    pub(crate) async fn fetch(
-        &self,
-        registries: &Registries,
-    ) -> Result<Cow<'static, [u8]>, String> {
-        match self {
-            Self::Registry(reference) => match registries.pull(reference).await {
-                Ok(pulled) => Ok(pulled.module.into()),
-                Err(error) => Err(cannot_pull(reference, error)),
-            },
-            Self::Builtin(index) => Ok(BUILTINS[*index].1.into()),
-            Self::File(path) => match read_bounded(path).await {
-                Ok(bytes) if bytes.len() as u64 <= MAX_MODULE_BYTES => Ok(bytes.into()),
-                Ok(_) => Err(format!(
-                    "{} is over {} MiB",
-                    path.display(),
-                    MAX_MODULE_BYTES >> 20
-                )),
-                Err(error) => Err(format!("cannot read {}: {error}", path.display())),
-            },
-        }
-    }
-
-    /// A built-in module, without reading a byte of it.
-    pub(crate) fn embedded(&self) -> Option<Binary> {
-        let Self::Builtin(index) = self else {
-            return None;
+    pub(crate) async fn fetch(&self, registries: &Registries) -> Result<Binary, String> {
+        let bytes = match self {
+            Self::Builtin(index) => return Ok(embedded(*index)),
+            Self::File(path) => (read_bounded(path).await)
+                .map_err(|error| format!("cannot read {}: {error}", path.display()))?,
+            Self::Registry(reference) => {
+                let pulled = registries.pull(reference).await;
+                pulled
+                    .map_err(|error| cannot_pull(reference, error))?
+                    .module
+            }
         };
-        let (_, bytes, digest) = BUILTINS[*index];
-        Some(Binary::embedded(bytes, digest))
+        Ok(Binary::new(bytes.into()).await)
     }
 
     pub(crate) fn file(&self) -> Option<&Path> {
@@ -115,11 +110,17 @@ fn cannot_pull(reference: &Reference, error: wasmit_registry::Error) -> String {
     format!("cannot pull {reference}: {error}")
 }
 
-async fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
+async fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     let file = tokio::fs::File::open(path).await?;
     let mut bytes = Vec::with_capacity(file.metadata().await?.len().min(MAX_MODULE_BYTES) as usize);
     file.take(MAX_MODULE_BYTES + 1)
         .read_to_end(&mut bytes)
         .await?;
+    if bytes.len() as u64 > MAX_MODULE_BYTES {
+        return Err(io::Error::other(format!(
+            "it is over {} MiB",
+            MAX_MODULE_BYTES >> 20
+        )));
+    }
     Ok(bytes)
 }

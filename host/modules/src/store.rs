@@ -1,6 +1,5 @@
 //! The modules in use, by digest: each is compiled once, and freed with its last policy.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -29,24 +28,10 @@ impl Store {
     }
 
     pub(crate) async fn load(&self, source: &Source) -> Result<Arc<DescribedModule>, String> {
-        match source.embedded() {
-            Some(binary) => self.share(binary, true).await,
-            None => self.compile(source.fetch(&self.registries).await?).await,
-        }
+        self.compile(source.fetch(&self.registries).await?).await
     }
 
-    pub(crate) async fn compile(
-        &self,
-        bytes: Cow<'static, [u8]>,
-    ) -> Result<Arc<DescribedModule>, String> {
-        self.share(Binary::new(bytes).await, false).await
-    }
-
-    async fn share(
-        &self,
-        binary: Binary,
-        is_built_in: bool,
-    ) -> Result<Arc<DescribedModule>, String> {
+    pub(crate) async fn compile(&self, binary: Binary) -> Result<Arc<DescribedModule>, String> {
         let digest = binary.digest();
         let slot = self.slot(digest);
         let mut slot = slot.lock().await;
@@ -58,7 +43,7 @@ impl Store {
             .load(binary)
             .await
             .map_err(|error| error.to_string())?;
-        let module = Arc::new(DescribedModule::new(module, digest, is_built_in).await?);
+        let module = Arc::new(DescribedModule::new(module, digest).await?);
         *slot = Arc::downgrade(&module);
         Ok(module)
     }

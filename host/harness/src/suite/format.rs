@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use wasmit_document::Value;
 use wasmit_modules::manifest::Document;
+use wasmit_modules::pointer_of;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,14 +26,8 @@ pub(super) struct SuiteFile {
 impl SuiteFile {
     pub fn read(document: &Document) -> Result<Self> {
         serde_path_to_error::deserialize(serde_json::to_value(&document.value)?).map_err(|error| {
-            let pointer = format!("/{}", error.path())
-                .replace(['.', '['], "/")
-                .replace(']', "");
-            anyhow!(
-                "{}: {}",
-                document.location(pointer.trim_end_matches('/')),
-                error.inner()
-            )
+            let location = document.location(&pointer_of(error.path()));
+            anyhow!("{location}: {}", error.inner())
         })
     }
 }

@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use wasmit_document::Value;
 
 use super::{Location, ManifestError, location, yaml};
+use crate::pointer::tokens;
 
 /// A value that knows where in its file each of its parts was written. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -73,13 +74,6 @@ impl Document {
             items => items.as_list().map(|list| list.len()),
         }
     }
-}
-
-fn tokens(pointer: &str) -> impl Iterator<Item = String> {
-    pointer
-        .split('/')
-        .skip(1)
-        .map(|token| token.replace("~1", "/").replace("~0", "~"))
 }
 
 /// The text of one document.

@@ -8,13 +8,9 @@ use boon::{Compiler, ErrorKind, Format, SchemaIndex, Schemas, SchemeUrlLoader, V
 use serde_json::Value;
 use wasmit_admission::SpecError;
 
-use crate::fault::{pointer_to, spec_error};
+use crate::fault::spec_error;
+use crate::pointer::pointer_to;
 use crate::spelling::hint;
-
-const URL: &str = "wasmit:///schema";
-/// boon checks a schema against its draft unless it is named as one of the drafts' own. Preparing
-/// for that check takes a quarter of a short command's time. Nothing is fetched from either URL.
-const TRUSTED_URL: &str = "https://json-schema.org/wasmit";
 
 thread_local! {
     /// The strings that validation has met under `"format": "cel"`. A format's check is a plain
@@ -29,11 +25,21 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    /// The schema of a built-in module or resource is known to be well formed: `wasmit inspect`,
-    /// which the tests run on each module, checks it.
-    pub(crate) fn new(source: Value, is_built_in: bool) -> Result<Self, String> {
-        let url = if is_built_in { TRUSTED_URL } else { URL };
+    pub(crate) fn new(source: Value) -> Result<Self, String> {
         references::check(&source)?;
+        Self::compile(source, "wasmit:///schema")
+    }
+
+    /// For a schema that is part of this program, and so was checked by its tests.
+    ///
+    /// boon checks a schema against its draft unless the URL is on the drafts' own host, and
+    /// preparing for that check takes a quarter of a short command's time. boon does not promise
+    /// this; without it the result is the same, only slower. Nothing is fetched from the URL.
+    pub(crate) fn built_in(source: Value) -> Result<Self, String> {
+        Self::compile(source, "https://json-schema.org/wasmit")
+    }
+
+    fn compile(source: Value, url: &str) -> Result<Self, String> {
         let mut compiler = Compiler::new();
         // With no schemes, a `$schema` can reach neither files nor the network.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));

@@ -43,7 +43,7 @@ async fn fails_alone(loader: &Loader, behavior: &str, kind: FailureKind, cause: 
 }
 
 #[tokio::test]
-async fn each_bad_guest_fails_as_its_failure_policy_says_with_or_without_a_pool() {
+async fn each_bad_guest_fails_as_its_failure_policy_says_in_a_large_or_a_small_pool() {
     let cases = [
         ("spin", Timeout, "did not finish within"),
         ("sleep", Timeout, "did not finish within"),

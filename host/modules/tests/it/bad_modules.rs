@@ -74,7 +74,7 @@ async fn a_component_that_imports_more_or_has_other_types_is_refused() {
 }
 
 #[tokio::test]
-async fn a_module_too_large_for_the_pool_is_refused_without_one_too() {
+async fn a_module_too_large_for_a_slot_is_refused_by_a_large_or_a_small_pool() {
     for (declarations, cause) in [
         ("(memory 0)".repeat(4), "5 memories"),
         ("(table 65537 funcref)".to_owned(), "table"),

@@ -33,7 +33,7 @@ fn sound_policy() -> Folder {
 }
 
 #[tokio::test]
-async fn an_entry_is_private_and_serves_with_or_without_a_pool() {
+async fn an_entry_is_private_and_serves_a_large_or_a_small_pool() {
     let folder = sound_policy();
     let written = run_cached(&folder, false).await.metadata().unwrap();
     assert_eq!(written.mode() & 0o777, 0o600);

@@ -1,7 +1,6 @@
 //! Which files become policies, and how modules are shared.
 
 use std::os::unix::fs::symlink;
-use std::path::Path;
 
 use serde_json::json;
 use wasmit_admission::PolicySet;
@@ -134,44 +133,27 @@ async fn a_module_is_shared_by_digest_and_freed_with_its_last_policy() {
 }
 
 #[tokio::test]
-async fn a_policy_from_no_file_cannot_name_a_path() {
+async fn a_clusters_policy_cannot_name_a_path() {
+    let folder = folder_with(component(&description(), "", ""));
     let spec = WasmPolicySpec {
-        module: "module.wasm".to_owned(),
+        module: folder.path("module.wasm").display().to_string(),
         ..WasmPolicySpec::default()
     };
-    let folder = folder_with(component(&description(), "", ""));
-    assert!(
-        LOADER
-            .load_policy("one", &spec, Some(&folder.path("")))
-            .await
-            .is_ok()
-    );
-    let absolute = WasmPolicySpec {
-        module: folder.path("module.wasm").display().to_string(),
-        ..spec
-    };
-    assert_has(
-        &LOADER
-            .load_policy("one", &absolute, None::<&Path>)
-            .await
-            .err()
-            .unwrap()
-            .to_string(),
-        "a cluster has no files",
-    );
+    let error = LOADER.load_pinned("one", &spec, None).await.err().unwrap();
+    assert_has(&error.to_string(), "a cluster has no files");
 }
 
 #[tokio::test]
-async fn every_builtin_describes_itself_under_its_name() {
+async fn every_builtin_has_its_own_name_and_a_schema_that_any_module_could_have() {
     assert!(builtin_names().any(|name| name == "patch"));
     for name in builtin_names() {
-        assert_eq!(
-            LOADER
-                .describe(&format!("builtin:{name}"))
-                .await
-                .unwrap()
-                .name,
-            name
-        );
+        let built_in = LOADER.describe(&format!("builtin:{name}")).await.unwrap();
+        assert_eq!(built_in.name, name);
+        // The loader trusts a built-in's schema, and checks the same one in another module.
+        let mut other = description();
+        other["settingsSchema"] = json!(built_in.settings_schema);
+        let folder = folder_with(component(&other, "", ""));
+        let module = folder.path("module.wasm");
+        LOADER.describe(module.to_str().unwrap()).await.unwrap();
     }
 }

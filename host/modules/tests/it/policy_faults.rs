@@ -112,6 +112,11 @@ async fn each_mistake_has_its_own_message() {
         ),
         (
             "spec:",
+            "spec:\n  limits: {timeout: 5}",
+            "p.yaml:6:12: one: spec.limits.timeout: expected a duration with a unit, such as 500ms",
+        ),
+        (
+            "spec:",
             "spec:\n  priority: 99999999999",
             "p.yaml:6:3: one: spec.priority:",
         ),
@@ -129,7 +134,7 @@ async fn each_mistake_has_its_own_message() {
 }
 
 #[tokio::test]
-async fn an_exception_names_policies_that_exist_or_globs() {
+async fn an_exception_names_policies_that_exist_or_globs_and_expires_at_a_time() {
     let exception = "apiVersion: wasmit.dev/v1alpha1\nkind: WasmPolicyException\nmetadata: {name: legacy}\nspec:\n  reason: old\n  policies: [handmade, 'team-*']\n";
     let folder = folder_with(component(&description(), "", ""));
     folder.write("exception.yaml", exception);
@@ -137,6 +142,11 @@ async fn an_exception_names_policies_that_exist_or_globs() {
     folder.write("exception.yaml", exception.replace("handmade", "hand-made"));
     let expected = r#"exception.yaml:6:14: legacy: spec.policies[0]: no policy is named "hand-made"; did you mean "handmade"?"#;
     assert_eq!(folder.load(&LOADER).await.err().unwrap(), expected);
+    folder.write("exception.yaml", format!("{exception}  expires: 2030\n"));
+    assert_has(
+        &folder.load(&LOADER).await.err().unwrap(),
+        "spec.expires: expected a date and time",
+    );
 }
 
 #[tokio::test]
