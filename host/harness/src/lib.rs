@@ -1,6 +1,6 @@
 //! Admission without a cluster. A [`Simulator`] plays the API server's part for a manifest, a
 //! [`suite`] compares what comes of that with what was expected, and [`check`] looks for the
-//! faults that no test was written for.
+//! faults that no test was written for. Start with `simulator`.
 
 mod batch;
 mod catalog;
@@ -8,6 +8,7 @@ pub mod check;
 mod context;
 mod defaults;
 mod diff;
+mod kinds;
 mod manifests;
 mod object;
 mod prediction;

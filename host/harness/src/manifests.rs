@@ -3,14 +3,14 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 use tempfile::SpooledTempFile;
 use wasmit_document::Value;
 use wasmit_modules::manifest::{self, ManifestError, RawDocument};
 
+use crate::kinds;
 use crate::object::text_at;
-use crate::submission::{check_manifest, is_request};
 
 /// Past this many bytes the objects move to an unnamed temporary file.
 const IN_MEMORY: usize = 1 << 20;
@@ -119,9 +119,8 @@ fn objects_of(raw: Result<RawDocument, ManifestError>) -> Result<Vec<(String, Va
         .into_iter()
         .enumerate()
         .map(|(index, item)| {
-            if !is_request(&item.value) {
-                check_manifest(&item.value).with_context(|| item.location("").to_string())?;
-            }
+            kinds::check(&item.value)
+                .map_err(|error| anyhow!("{}: {error}", item.location(&error.pointer)))?;
             // Finding an item's own line would parse the whole List again.
             let item_number = if is_list {
                 format!(" item {}", index + 1)

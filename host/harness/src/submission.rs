@@ -1,6 +1,6 @@
 //! From a manifest to the request that an API server would send for it.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use wasmit_admission::Request;
 use wasmit_api::Operation;
 use wasmit_document::Value;
@@ -65,21 +65,6 @@ pub(crate) fn is_request(document: &Value) -> bool {
     }
 }
 
-/// Refuses a document that kubectl would not send.
-pub(crate) fn check_manifest(document: &Value) -> Result<()> {
-    ensure!(
-        document.as_map().is_some(),
-        "this is not a Kubernetes object: it is not a map"
-    );
-    for field in ["apiVersion", "kind"] {
-        ensure!(
-            !text_at(document, &[field]).is_empty(),
-            "this is not a Kubernetes object: it has no {field}"
-        );
-    }
-    Ok(())
-}
-
 impl Submission {
     pub fn create(object: Value, client: Client) -> Self {
         Self {
@@ -104,10 +89,6 @@ impl Submission {
     }
 
     fn build(&self, catalog: &Catalog) -> Result<Value> {
-        self.object
-            .iter()
-            .chain(&self.old)
-            .try_for_each(check_manifest)?;
         let manifest = self
             .object
             .as_ref()

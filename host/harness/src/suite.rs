@@ -19,7 +19,7 @@ use wasmit_modules::manifest::{self, Document};
 pub use self::expectation::Problem;
 pub use self::find::find;
 use self::format::{Case, Source, SuiteFile};
-use crate::{Client, FileContext, Prediction, Simulator, Submission, read_objects};
+use crate::{Client, FileContext, Prediction, Simulator, Submission, kinds, read_objects};
 
 pub struct Suite {
     path: PathBuf,
@@ -34,6 +34,8 @@ pub struct CaseResult {
     pub problems: Vec<Problem>,
     /// What policies printed, each line after the policy's name.
     pub log: String,
+    /// The files that an update changed.
+    pub written: Vec<PathBuf>,
     pub duration: Duration,
 }
 
@@ -59,24 +61,28 @@ impl Suite {
 
     /// Runs the cases whose name holds `filter`. With `update`, what happened is written into the
     /// suite for each case that failed or expected nothing. A suite with no cases fails.
+    ///
+    /// A case that cannot run is an error and ends the run. Those before it are in `results`, and
+    /// may have been updated.
     pub async fn run(
         &self,
         loader: &Loader,
         filter: Option<&str>,
         update: bool,
-    ) -> Result<Vec<CaseResult>> {
+        results: &mut Vec<CaseResult>,
+    ) -> Result<()> {
         if self.file.cases.is_empty() {
-            return Ok(vec![CaseResult {
+            results.push(CaseResult {
                 name: "the suite runs a case".to_owned(),
                 location: self.document.location("/cases").to_string(),
                 status: Status::Failed,
                 problems: vec![Problem::new("it has none")],
                 log: String::new(),
+                written: Vec::new(),
                 duration: Duration::ZERO,
-            }]);
+            });
         }
         let mut shared_policies = None;
-        let mut results = Vec::new();
         let cases = self.file.cases.iter().enumerate();
         for (index, case) in
             cases.filter(|(_, case)| case.name.contains(filter.unwrap_or_default()))
@@ -96,7 +102,7 @@ impl Suite {
             let result = self.run_case(index, policies, update, &location).await;
             results.push(result.with_context(|| format!("{location}: {}", case.name))?);
         }
-        Ok(results)
+        Ok(())
     }
 
     async fn run_case(
@@ -118,8 +124,9 @@ impl Suite {
         } else {
             Status::Failed
         };
+        let mut written = Vec::new();
         if update && (status == Status::Failed || case.expect.is_none()) {
-            self.update(index, &prediction)?;
+            written = self.update(index, &prediction)?;
             (status, problems) = (Status::Updated, Vec::new());
         }
         let mut log = String::new();
@@ -140,6 +147,7 @@ impl Suite {
             status,
             problems,
             log,
+            written,
             duration: started.elapsed(),
         })
     }
@@ -206,7 +214,10 @@ impl Suite {
     fn objects(&self, source: &Source) -> Result<Vec<Value>> {
         match source {
             Source::Path(path) => read_objects(&[self.resolve(path)]),
-            Source::Inline(object) => Ok(vec![object.clone()]),
+            Source::Inline(object) => {
+                kinds::check(object)?;
+                Ok(vec![object.clone()])
+            }
         }
     }
 

@@ -56,26 +56,27 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let mut all = Vec::new();
     let mut is_any_broken = false;
     for path in suite::find(&args.paths)? {
+        let mut results = Vec::new();
         let ran = async {
             Suite::read(&path)?
-                .run(&loader, args.filter.as_deref(), args.update)
+                .run(&loader, args.filter.as_deref(), args.update, &mut results)
                 .await
         };
+        let error = ran.await.err();
+        if !results.is_empty() {
+            write_suite(&mut out, &path, &results, error.is_some(), args.verbose)?;
+        } else if error.is_none() {
+            continue;
+        }
         let mut junit_suite = TestSuite::new(path.display().to_string());
-        match ran.await {
-            Ok(results) if results.is_empty() => continue,
-            Ok(results) => {
-                write_suite(&mut out, &path, &results, args.verbose)?;
-                junit_suite.add_test_cases(results.iter().map(|result| junit_case(&path, result)));
-                all.extend(results.into_iter().map(|result| result.status));
-            }
-            Err(error) => {
-                let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-                status.set_message(format!("{error:#}"));
-                junit_suite.add_test_case(TestCase::new("the suite runs", status));
-                terminal::write_error(&error)?;
-                is_any_broken = true;
-            }
+        junit_suite.add_test_cases(results.iter().map(|result| junit_case(&path, result)));
+        all.extend(results.into_iter().map(|result| result.status));
+        if let Some(error) = error {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            status.set_message(format!("{error:#}"));
+            junit_suite.add_test_case(TestCase::new("the suite runs", status));
+            terminal::write_error(&error)?;
+            is_any_broken = true;
         }
         junit.add_test_suite(junit_suite);
     }
@@ -115,10 +116,11 @@ fn write_suite(
     out: &mut impl Write,
     path: &Path,
     results: &[CaseResult],
+    is_cut_short: bool,
     verbose: bool,
 ) -> io::Result<()> {
     let is_failed = results.iter().any(|result| result.status == Status::Failed);
-    let mark = if is_failed {
+    let mark = if is_failed || is_cut_short {
         paint(BAD, "FAIL")
     } else {
         paint(GOOD, "ok  ")
@@ -134,7 +136,15 @@ fn write_suite(
         match result.status {
             Status::Passed if verbose => writeln!(out, "  {} {name}", paint(GOOD, "ok"))?,
             Status::Passed => {}
-            Status::Updated => writeln!(out, "  {} {name}", paint(CAUTION, "updated"))?,
+            Status::Updated => {
+                let files: Vec<_> = result
+                    .written
+                    .iter()
+                    .map(|it| it.to_string_lossy())
+                    .collect();
+                let files = paint(FAINT, format!("({})", files.join(", ")));
+                writeln!(out, "  {} {name} {files}", paint(CAUTION, "updated"))?;
+            }
             Status::Failed => {
                 writeln!(
                     out,

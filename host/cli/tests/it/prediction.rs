@@ -80,6 +80,9 @@ async fn policies_see_the_resources_and_defaults_that_a_webhook_sees() {
             (&*resource.plural, resource.is_namespaced),
             (plural, is_namespaced == "true")
         );
+        let manifest = json!({"apiVersion": api_version, "kind": kind}).to_string();
+        let project = Project::new(&[("served.json", &manifest)]);
+        read_objects(&[project.path("served.json")]).unwrap();
     }
 
     let seen = Arc::new(Mutex::new(Value::Null));

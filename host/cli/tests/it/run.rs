@@ -166,6 +166,24 @@ fn bad_input_exits_2_with_its_place_and_prints_no_object() {
 }
 
 #[test]
+fn a_kind_that_no_cluster_serves_is_an_error_and_a_custom_one_is_not() {
+    let project = project();
+    let run = |manifest: String| {
+        project.write("input.yaml", manifest);
+        project.run("run -p p.yaml input.yaml")
+    };
+    assert_eq!(
+        run(POD.replace("Pod", "pod")).exits(2).stderr,
+        "error: input.yaml:2:1: Kubernetes has no kind \"pod\" in \"v1\"; did you mean \"Pod\"?\n"
+    );
+    assert_eq!(
+        run(DEPLOYMENT.replace("apps/v1", "v1")).exits(2).stderr,
+        "error: input.yaml:1:1: Kubernetes has no kind \"Deployment\" in \"v1\"; did you mean \"apps/v1\"?\n"
+    );
+    run(POD.replace("v1", "example.com/v1")).exits(0);
+}
+
+#[test]
 fn what_a_policy_prints_and_says_is_named_and_escaped() {
     let policies = guest(
         "noisy",

@@ -101,6 +101,50 @@ fn update_writes_the_expectations_and_keeps_the_rest() {
 }
 
 #[test]
+fn update_tells_of_every_file_that_it_wrote_before_a_case_that_cannot_run() {
+    let project = project(
+        "cases:
+  - {name: new, object: pod.yaml}
+  - {name: file, object: pod.yaml, expect: {object: expected.yaml}}
+  - {name: slip, object: {apiVersion: v1, kind: pod}}",
+    );
+    let output = project.run("test --update").exits(2);
+    let told = "\
+FAIL a.test.yaml (2 cases)
+  updated new (a.test.yaml)
+  updated file (expected.yaml)
+0 passed, 0 failed, 2 updated
+";
+    assert_eq!(output.stdout, told);
+    let error = "error: a.test.yaml:7:5: slip: Kubernetes has no kind \"pod\"";
+    assert!(output.stderr.starts_with(error), "{output}");
+}
+
+#[test]
+fn update_writes_nothing_for_a_case_that_it_cannot_finish() {
+    let project = project(
+        "cases:
+  - name: first
+    object: pod.yaml
+    expect: &shared
+      warnings: [stale]
+      object: expected.yaml
+  - {name: second, object: pod.yaml, expect: {<<: *shared, object: other.yaml}}",
+    );
+    let output = project.run("test --update").exits(2);
+    assert!(output.stderr.contains("update it by hand"), "{output}");
+    assert!(!project.path("expected.yaml").exists());
+}
+
+#[test]
+fn update_leaves_an_input_alone_however_its_path_is_spelt() {
+    let project = project("cases: [{name: a, object: ./pod.yaml, expect: {object: pod.yaml}}]");
+    project.run("test --update").exits(0);
+    assert_eq!(project.read("pod.yaml"), POD);
+    project.run("test").exits(0);
+}
+
+#[test]
 fn a_filter_chooses_cases_and_must_choose_one() {
     let project = project("cases: [{name: good, object: pod.yaml}, {name: bad, object: bad.yaml}]");
     assert_snapshot!(project.run("test --filter good --verbose"));

@@ -1,7 +1,7 @@
 //! Writing what happened into a suite as what is expected.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use wasmit_document::Value;
@@ -16,19 +16,20 @@ use crate::Prediction;
 use crate::object::value;
 
 impl Suite {
-    /// Changes only the expectations of a case that do not hold, and keeps their form.
-    pub(super) fn update(&self, index: usize, prediction: &Prediction) -> Result<()> {
+    /// Changes only the expectations of a case that do not hold, and keeps their form. It gives
+    /// the files that it wrote, and writes none unless the suite's text can take the change.
+    pub(super) fn update(&self, index: usize, prediction: &Prediction) -> Result<Vec<PathBuf>> {
         let nothing = Expectation::default();
         let expect = self.file.cases[index].expect.as_ref();
         let is_new = expect.is_none();
         let expect = expect.unwrap_or(&nothing);
-        let mut edits = Vec::new();
+        let (mut edits, mut files) = (Vec::new(), Vec::new());
         if compare_verdict(expect.denied.as_deref(), prediction).is_some() {
             let first = denial_text(prediction).lines().next().map(Value::from);
             edits.push(("denied", first));
         }
         if prediction.is_allowed() {
-            edits.extend(self.object_edits(expect, is_new, prediction)?);
+            edits.extend(self.object_edits(expect, is_new, prediction, &mut files)?);
         } else {
             edits.extend([("object", None), ("patch", None)]);
         }
@@ -41,18 +42,23 @@ impl Suite {
         {
             edits.push(("warnings", Some(value!(warnings))));
         }
-        let text = fs::read_to_string(&self.path).context("--update needs a suite in UTF-8")?;
-        write(
-            &self.path,
-            &yaml_edit::edit_expectation(&text, index, &edits)?,
-        )
+        if !edits.is_empty() {
+            let text = fs::read_to_string(&self.path).context("--update needs a suite in UTF-8")?;
+            files.push((
+                self.path.clone(),
+                yaml_edit::edit_expectation(&text, index, &edits)?,
+            ));
+        }
+        write_all(files)
     }
 
+    /// An expected object that has a file of its own goes into `files`.
     fn object_edits(
         &self,
         expect: &Expectation,
         is_new: bool,
         prediction: &Prediction,
+        files: &mut Vec<(PathBuf, String)>,
     ) -> Result<Vec<(&'static str, Option<Value>)>> {
         let admission = &prediction.object;
         let admitted = admission.admitted.clone();
@@ -68,7 +74,7 @@ impl Suite {
         match (&expect.object, &admitted) {
             (Some(source), _) if self.compare_object(source, admission).is_none() => {}
             (Some(Source::Path(path)), Some(object)) if self.uses_of(path) == 1 => {
-                write(&self.resolve(path), &to_yaml(object))?;
+                files.push((self.resolve(path), to_yaml(object)));
             }
             // A file that is also an input, or another case's expectation, has to stay as it is.
             (Some(_), _) => edits.push(("object", admitted)),
@@ -79,6 +85,7 @@ impl Suite {
         Ok(edits)
     }
 
+    /// However its path is spelt, and also as part of a folder.
     fn uses_of(&self, path: &Path) -> usize {
         let of_cases = self.file.cases.iter().flat_map(|case| {
             let expected = case.expect.iter().flat_map(|expect| &expect.object);
@@ -89,10 +96,30 @@ impl Suite {
                 .chain(expected)
         });
         let sources = self.file.context.iter().chain(of_cases);
-        sources.filter(|source| matches!(source, Source::Path(other) if self.resolve(other) == self.resolve(path))).count()
+        let real = |path: &Path| {
+            let path = self.resolve(path);
+            path.canonicalize().unwrap_or(path)
+        };
+        let file = real(path);
+        let is_use = |source: &&Source| matches!(source, Source::Path(other) if file.starts_with(real(other)));
+        sources.filter(is_use).count()
     }
 }
 
-fn write(path: &Path, text: &str) -> Result<()> {
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+fn write_all(files: Vec<(PathBuf, String)>) -> Result<Vec<PathBuf>> {
+    let mut written = Vec::<PathBuf>::new();
+    for (path, text) in files {
+        fs::write(&path, text).with_context(|| {
+            let done = written
+                .iter()
+                .map(|it| format!("wrote {}, but ", it.display()));
+            format!(
+                "{}cannot write {}",
+                done.collect::<String>(),
+                path.display()
+            )
+        })?;
+        written.push(path);
+    }
+    Ok(written)
 }
