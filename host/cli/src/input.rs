@@ -12,7 +12,7 @@ use wasmit_modules::{Loader, LoaderOptions};
 use crate::{kubeconfig, registries, terminal};
 
 /// A large pool of instances takes time to set up, which only a run of many objects earns back.
-const POOL_THRESHOLD: usize = 50;
+const LARGE_POOL_THRESHOLD: usize = 50;
 
 #[derive(clap::Args)]
 #[command(mut_group("kubeconfig-options", |group| group.requires("cluster")))]
@@ -75,7 +75,7 @@ impl Setting {
             "the input holds no objects"
         );
         let options = LoaderOptions {
-            large_pool: manifests.len() > POOL_THRESHOLD,
+            large_pool: manifests.len() > LARGE_POOL_THRESHOLD,
             ..Default::default()
         };
         let loader = self.registries.loader(options)?;
@@ -133,10 +133,7 @@ impl Input {
     }
 }
 
-/// A loader for a command that runs few instances.
+/// A loader for a command that has no registry options.
 pub fn loader() -> Result<Loader> {
-    Ok(Loader::new(LoaderOptions {
-        large_pool: false,
-        ..Default::default()
-    })?)
+    Ok(Loader::new(LoaderOptions::default())?)
 }

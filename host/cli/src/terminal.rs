@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 use wasmit_admission::{is_unprintable, printable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -45,6 +46,12 @@ pub fn plain_json(json: &str) -> String {
         }
     }
     escaped
+}
+
+/// Prints one indented document, as [`plain_json`].
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    writeln!(io::stdout(), "{}", plain_json(&json))
 }
 
 /// Each line of a text after a prefix, escaped and ended by a newline.

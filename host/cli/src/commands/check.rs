@@ -10,7 +10,7 @@ use wasmit_modules::manifest::to_yaml;
 
 use super::Format;
 use crate::input::Setting;
-use crate::terminal::{self, BAD, CAUTION, STRONG, count, indented, paint, plain, plain_json};
+use crate::terminal::{self, BAD, CAUTION, STRONG, count, indented, paint, plain, print_json};
 
 const EXAMPLES: &str = "\
 It finds policies that are not idempotent, depend on order, conflict, drop fields, write a
@@ -46,11 +46,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         ))?;
     }
     match args.output {
-        Format::Json => writeln!(
-            io::stdout(),
-            "{}",
-            plain_json(&serde_json::to_string_pretty(&report.findings)?)
-        )?,
+        Format::Json => print_json(&report.findings)?,
         Format::Text => write_report(
             &mut anstream::stdout(),
             &report,

@@ -3,7 +3,7 @@
 mod model;
 mod text;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -47,11 +47,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             .with_context(|| location.clone())?;
         let explanation = Explanation::new(&location, &prediction);
         match args.output {
-            Format::Json => writeln!(
-                io::stdout(),
-                "{}",
-                terminal::plain_json(&serde_json::to_string_pretty(&explanation)?)
-            )?,
+            Format::Json => terminal::print_json(&explanation)?,
             Format::Text => write!(
                 anstream::stdout(),
                 "{}{explanation}",

@@ -10,7 +10,7 @@ use wasmit_api::Rule;
 
 use super::Format;
 use crate::registries;
-use crate::terminal::{FAINT, STRONG, indented, paint, plain, plain_json};
+use crate::terminal::{FAINT, STRONG, indented, paint, plain, print_json};
 
 /// A schema may refer to itself.
 const MAX_DEPTH: usize = 6;
@@ -40,11 +40,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let loader = args.registries.loader(Default::default())?;
     let description = loader.describe(&args.module).await?;
     match args.output {
-        Format::Json => writeln!(
-            io::stdout(),
-            "{}",
-            plain_json(&serde_json::to_string_pretty(&description)?)
-        )?,
+        Format::Json => print_json(&description)?,
         Format::Text => write_description(&mut anstream::stdout(), &args.module, &description)?,
     }
     Ok(ExitCode::SUCCESS)
