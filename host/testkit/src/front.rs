@@ -1,8 +1,7 @@
 //! A proxy before a [`Registry`], to play an outage or a registry with other features.
 
 use std::convert::Infallible;
-use std::error::Error;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
@@ -11,16 +10,14 @@ use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper::http::request::Parts;
-use hyper::service::service_fn;
-use hyper::{Request, Response, client, server};
+use hyper::{Request, Response, client};
 use hyper_util::rt::TokioIo;
-use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
+use crate::https::{self, Failure};
 use crate::{Client, Identity, Registry};
 
 type Script = Box<dyn FnMut(&mut Parts) -> Answer + Send>;
-type Failure = Box<dyn Error + Send + Sync>;
 
 /// It has the registry's certificate. Served by the caller's runtime until it is dropped.
 pub struct Front {
@@ -50,19 +47,14 @@ struct Upstream {
 impl Front {
     /// It forwards everything until it is told otherwise.
     pub async fn start(registry: &Registry) -> Self {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .await
-            .expect("bind on loopback");
-        let address = listener
-            .local_addr()
-            .expect("a bound socket has an address");
         let upstream = Arc::new(Upstream {
             address: registry.address,
             identity: registry.identity.clone(),
             script: Mutex::new(Box::new(|_| Answer::Forward)),
         });
-        let mut serving = JoinSet::new();
-        serving.spawn(accept(listener, upstream.clone()));
+        let shared = upstream.clone();
+        let respond = move |request| respond(request, shared.clone());
+        let (address, serving) = https::serve(&registry.identity, respond).await;
         Self {
             address,
             upstream,
@@ -80,21 +72,6 @@ impl Front {
 
     pub fn always(&self, answer: Answer) {
         self.follow(move |_| answer.clone());
-    }
-}
-
-async fn accept(listener: TcpListener, upstream: Arc<Upstream>) {
-    let tls = upstream.identity.acceptor();
-    let mut connections = JoinSet::<Result<(), Failure>>::new();
-    while let Ok((stream, _)) = listener.accept().await {
-        let (tls, upstream) = (tls.clone(), upstream.clone());
-        connections.spawn(async move {
-            let stream = TokioIo::new(tls.accept(stream).await?);
-            let service = service_fn(move |request| respond(request, upstream.clone()));
-            Ok(server::conn::http1::Builder::new()
-                .serve_connection(stream, service)
-                .await?)
-        });
     }
 }
 

@@ -16,6 +16,7 @@ mod client;
 mod cluster;
 mod definitions;
 mod front;
+mod https;
 mod identity;
 mod process;
 mod registration;

@@ -1,6 +1,6 @@
 //! A mutating webhook that does what a test tells it to.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -8,14 +8,10 @@ use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper::header::{CONTENT_TYPE, HeaderValue};
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 use tokio::task::JoinSet;
-use tokio_rustls::TlsAcceptor;
 
+use crate::https::{self, Failure};
 use crate::{Identity, Webhook};
 
 /// From the text of a review to the text of its reply.
@@ -59,14 +55,8 @@ impl ScriptedWebhook {
 
     async fn serve(responder: Responder) -> Self {
         let identity = Identity::generate();
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
-            .await
-            .expect("bind on loopback");
-        let address = listener
-            .local_addr()
-            .expect("a bound socket has an address");
-        let mut serving = JoinSet::new();
-        serving.spawn(accept(listener, identity.acceptor(), responder));
+        let respond = move |request| respond(request, responder.clone());
+        let (address, serving) = https::serve(&identity, respond).await;
         Self {
             address,
             identity,
@@ -75,26 +65,10 @@ impl ScriptedWebhook {
     }
 }
 
-async fn accept(listener: TcpListener, tls: TlsAcceptor, responder: Responder) {
-    let mut connections = JoinSet::new();
-    while let Ok((stream, _)) = listener.accept().await {
-        let (tls, responder) = (tls.clone(), responder.clone());
-        connections.spawn(async move {
-            stream.set_nodelay(true)?;
-            let stream = TokioIo::new(tls.accept(stream).await?);
-            let service = service_fn(move |request| respond(request, responder.clone()));
-            let served = http1::Builder::new()
-                .serve_connection(stream, service)
-                .await;
-            served.map_err(std::io::Error::other)
-        });
-    }
-}
-
 async fn respond(
     request: hyper::Request<Incoming>,
     responder: Responder,
-) -> hyper::Result<hyper::Response<Full<Bytes>>> {
+) -> Result<hyper::Response<Full<Bytes>>, Failure> {
     let body = request.into_body().collect().await?.to_bytes();
     let mut response = hyper::Response::new(Full::from(responder(&body)));
     response
