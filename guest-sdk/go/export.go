@@ -37,8 +37,8 @@ func Export[Settings any](policy Policy[Settings]) {
 func (p *Policy[Settings]) describe(text string, isGiven bool) (string, error) {
 	rules := p.Rules
 	if isGiven {
-		settings := p.Defaults
-		if err := decode(text, &settings); err != nil {
+		settings, err := p.settings(func(into any) error { return decode(text, into) })
+		if err != nil {
 			return "", err
 		}
 		if p.Check != nil {
@@ -69,8 +69,7 @@ func (p *Policy[Settings]) describe(text string, isGiven bool) (string, error) {
 
 func (p *Policy[Settings]) run(phase func(Settings) error) answer {
 	return guarded(func() (host.Verdict, error) {
-		settings := p.Defaults
-		err := root(host.MakeOriginSettings()).Get(&settings)
+		settings, err := p.settings(root(host.MakeOriginSettings()).Get)
 		if err == nil {
 			err = phase(settings)
 		}

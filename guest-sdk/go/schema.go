@@ -40,6 +40,9 @@ func schemaOf(value reflect.Value) schema {
 	case reflect.Bool:
 		return schema{"type": "boolean"}
 	case reflect.Pointer:
+		if !value.IsNil() {
+			return schemaOf(value.Elem())
+		}
 		return schemaOf(reflect.Zero(kind.Elem()))
 	case reflect.Slice, reflect.Array:
 		return schema{"type": "array", "items": schemaOf(reflect.Zero(kind.Elem()))}

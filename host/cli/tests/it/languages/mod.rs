@@ -2,6 +2,7 @@
 //! outside the checkout.
 
 mod conformance;
+mod go;
 mod projects;
 
 use std::fs;
