@@ -218,17 +218,21 @@ static wasmit_error check(wasmit_json settings) {
   return strstr(settings, "\"greeting\":\"\"") ? "the greeting is empty" : NULL;
 }
 
+static const char schema[] = WASMIT_JSON({
+  "properties": {
+    "greeting": {"type": "string", "description": "What to say."},
+    "retries": {"type": "integer"},
+    "owners": {"items": {"properties": {"teamName": {}, "id": {}}, "additionalProperties": false}},
+    "expression": {"type": "string", "format": "cel"}
+  },
+  "required": ["greeting", "owners"],
+  "additionalProperties": false
+});
+
 const wasmit_definition wasmit_policy = {
     .rules = WASMIT_PODS_AND_WORKLOADS,
-    .settings_schema = WASMIT_JSON({
-      "properties": {
-        "greeting": {"type": "string", "description": "What to say."},
-        "retries": {"type": "integer"},
-        "owners": {"items": {"properties": {"teamName": {}, "id": {}}, "additionalProperties": false}},
-        "expression": {"type": "string", "format": "cel"}
-      },
-      "required": ["greeting", "owners"],
-      "additionalProperties": false
-    }),
-                      .check = check, .mutate = mutate, .validate = validate,
-        };
+    .settings_schema = schema,
+    .check = check,
+    .mutate = mutate,
+    .validate = validate,
+};

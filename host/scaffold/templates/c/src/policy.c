@@ -25,21 +25,20 @@ static wasmit_verdict validate(void) {
   return wasmit_allow();
 }
 
+static const char schema[] = WASMIT_JSON({
+  "type": "object",
+  "properties": {
+    "user": {"type": "integer", "minimum": 1, "description": "The ID where a container names none."}
+  },
+  "required": ["user"],
+  "additionalProperties": false
+});
+
 const wasmit_definition wasmit_policy = {
     .name = "policy-name",
     .summary = "Gives every container a user ID, and refuses root",
     .rules = WASMIT_NEW_PODS "," WASMIT_DEBUG_CONTAINERS,
-    .settings_schema = WASMIT_JSON({
-      "type": "object",
-      "properties": {
-        "user": {
-          "type": "integer",
-          "minimum": 1,
-          "description": "The user ID for containers that name none."
-        }
-      },
-      "required": ["user"],
-      "additionalProperties": false
-    }),
-         .mutate = mutate, .validate = validate,
-        };
+    .settings_schema = schema,
+    .mutate = mutate,
+    .validate = validate,
+};
