@@ -1,4 +1,4 @@
-//! Lists the templates and the SDKs, for `project.rs` to embed.
+//! Lists the templates and the SDKs, for `template.rs` to embed.
 //!
 //! `sdk/` holds symbolic links, which `cargo package` follows. It leaves out any folder with a
 //! `Cargo.toml`, so such a file ends in `.in` here, as does any other that tools would act on.

@@ -30,7 +30,7 @@ impl Language {
     }
 
     /// Its name on the command line, and its folder under `templates/` and `sdk/`.
-    pub fn key(self) -> String {
+    pub(crate) fn key(self) -> String {
         self.to_string().to_lowercase()
     }
 }

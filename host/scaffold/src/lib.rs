@@ -1,5 +1,8 @@
 //! Policy projects: [`Project::create`] writes one, with its own copy of the SDK, and
 //! [`Project::build`] drives its language's toolchain.
+//!
+//! Start at `project`. `toolchain` has one module for each language's build, and `lazy_table`
+//! rewrites the interpreters of two of them so that a run starts sooner.
 
 mod bindings;
 mod language;

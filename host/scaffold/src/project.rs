@@ -24,7 +24,7 @@ impl Project {
 
     /// Writes a working policy, its manifest, a test suite and the SDK into a new or empty folder,
     /// whose name becomes the policy's.
-    pub fn create(language: Language, folder: &Path) -> Result<Self> {
+    pub fn create(language: Language, folder: &Path) -> Result<()> {
         let project = Self {
             language,
             folder: path::absolute(folder)?,
@@ -48,8 +48,7 @@ impl Project {
             write(&folder.join(path), text)?;
         }
         // Every build does this too. Here it is for the editor.
-        bindings::write_for(&project)?;
-        Ok(project)
+        bindings::write_for(&project)
     }
 
     /// Finds the language of the project in a folder.
