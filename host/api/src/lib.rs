@@ -1,5 +1,5 @@
 //! The resources of the `wasmit.dev` API group. The same types describe a file in a folder and an
-//! object in a cluster, and they work with `kube::Api`.
+//! object in a cluster, and they work with `kube::Api`. Start at [`WasmPolicySpec`].
 //!
 //! Every spec refuses unknown fields: a misspelt selector that was ignored would widen a policy.
 
@@ -18,7 +18,7 @@ pub use crds::crds;
 pub use exception::{WasmPolicyException, WasmPolicyExceptionSpec};
 pub use matching::{
     LabelSelector, Match, MatchCondition, Operation, Rule, Scope, SelectorOperator,
-    SelectorRequirement,
+    SelectorRequirement, is_glob,
 };
 pub use policy::{FailurePolicy, Limits, Mode, ReadGrant, WasmPolicy, WasmPolicySpec};
 pub use status::{Phase, REACHABLE, READY, Revision, WasmPolicyExceptionStatus, WasmPolicyStatus};

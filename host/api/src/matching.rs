@@ -150,3 +150,8 @@ pub struct MatchCondition {
     /// CEL that gives a boolean. It sees `object`, `oldObject`, `request` and `namespaceObject`.
     pub expression: String,
 }
+
+/// Whether a name in a list is a pattern, in which `*` is any text and `?` is one character.
+pub fn is_glob(name: &str) -> bool {
+    name.contains(['*', '?'])
+}
