@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use wasmit_api::{Operation, Rule, Scope};
+use wasmit_api::{Operation, Rule, Scope, is_glob};
 
 use super::atom::{ANY, Atoms, to_rules};
 use crate::labels::Requirement;
@@ -41,7 +41,7 @@ pub(super) fn covered_by(atoms: &Atoms, versions: Versions) -> String {
 
 /// False outside any namespace.
 pub(super) fn namespace_in(globs: &[String]) -> String {
-    if !globs.iter().any(|glob| glob.contains(['*', '?'])) {
+    if !globs.iter().any(|glob| is_glob(glob)) {
         return format!(
             "(has(request.namespace) && request.namespace in {})",
             json!(globs)
@@ -54,7 +54,7 @@ pub(super) fn namespace_in(globs: &[String]) -> String {
     format!("(has(request.namespace) && request.namespace.matches({pattern}))")
 }
 
-/// As an `objectSelector`: the object or the old object fits.
+/// As an `objectSelector`: the object or the old object fits, and a CONNECT has neither.
 pub(super) fn labelled(requirements: &BTreeSet<Requirement>) -> String {
     let holds = |requirement: &Requirement| {
         let (key, values) = (json!(requirement.key), json!(requirement.values));
@@ -70,7 +70,9 @@ pub(super) fn labelled(requirements: &BTreeSet<Requirement>) -> String {
         }
     };
     let fits = all(requirements.iter().map(holds));
-    format!("[object, oldObject].exists(o, o != null && {fits})")
+    format!(
+        "(request.operation != 'CONNECT' && [object, oldObject].exists(o, o != null && {fits}))"
+    )
 }
 
 fn covers(rule: &Rule, versions: Versions) -> String {

@@ -152,6 +152,19 @@ mod tests {
     }
 
     #[test]
+    fn nodes_stay_out_of_the_rules_that_fail_closed() {
+        let mut both = policy(json!({}), json!({}));
+        both.matching.rules[0].resources.push("nodes".to_owned());
+        let entries = planned([both]);
+        let found = (entries.iter()).map(|it| json!([it.failure_policy, it.rules[0].resources]));
+        assert_eq!(
+            Value::from_iter(found),
+            json!([["Fail", ["pods"]], ["Ignore", ["nodes"]]])
+        );
+        assert!(entries.iter().all(|entry| entry.conditions.is_empty()));
+    }
+
+    #[test]
     fn many_selectors_make_few_webhooks() {
         let selecting = |index: usize| json!({"matchLabels": {format!("team-{index}"): "yes"}});
         let policies =

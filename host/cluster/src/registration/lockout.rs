@@ -65,6 +65,12 @@ impl Vital {
         vital.into_iter().filter(|it| overlaps(atoms, &it.atom))
     }
 
+    /// Whether every request of the atom is vital.
+    pub fn contains(&self, atom: &Atom) -> bool {
+        self.name_test.is_none()
+            && Atom::whole(&self.atom.group, &self.atom.resource).contains(atom)
+    }
+
     pub fn condition(&self) -> String {
         let resource = cel::covered_by(&[self.atom.clone()].into(), Versions::All);
         cel::all([resource].into_iter().chain(self.name_test.clone()))

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wasmit_api::{FailurePolicy, Mode, Revision};
 
-use super::atom::{Atom, Atoms, minimal};
+use super::atom::{Atom, Atoms, minimal, overlaps};
 use super::cel::{self, Versions};
 use super::lockout::{Vital, is_exempt};
 use crate::labels::Requirement;
@@ -43,7 +43,10 @@ impl Region {
         };
         let mut regions = Vec::new();
         for vital in Vital::among(&open.atoms) {
-            closed.conditions.insert(cel::not(&vital.condition()));
+            closed.atoms.retain(|atom| !vital.contains(atom));
+            if overlaps(&closed.atoms, &vital.atom) {
+                closed.conditions.insert(cel::not(&vital.condition()));
+            }
             let mut spared = open.within(&vital.atom);
             spared.conditions.extend(vital.name_test);
             regions.push(spared);

@@ -51,6 +51,7 @@ async fn each_request_gets_one_call_and_only_fail_policies_block_while_wasmit_is
     }
     let cases = mixed_policies(&installation.cluster).await;
     check(&mut installation, &cases).await;
+    an_object_selector_blocks_no_connect(&installation.cluster).await;
 
     installation.scale_up().await;
     unreachable_matches_show_in_status(&installation.cluster).await;
@@ -119,7 +120,14 @@ async fn mixed_policies(cluster: &Cluster) -> Vec<Case> {
     let rules = [creating("", "v1", "pods"), maps.clone(), scalers.clone()];
     let after_open = json!({"rules": [maps], "namespaces": ["team-*"], "excludeNamespaces": ["*-lab"],
         "objectSelector": {"matchLabels": {"open": "yes"}}});
+    let mut exec = creating("", "v1", "pods/exec");
+    exec["operations"] = json!(["CONNECT"]);
+    let unmarked = json!({"matchExpressions": [{"key": "marked", "operator": "DoesNotExist"}]});
     let policies = [
+        validator(
+            "unmarked",
+            json!({"match": {"rules": [exec], "objectSelector": unmarked}}),
+        ),
         labeller(
             "open",
             "yes",
@@ -182,6 +190,13 @@ async fn mixed_policies(cluster: &Cluster) -> Vec<Case> {
         case("default", scaler, [1, 0], true),
         case("", class, [1, 0], false),
     ]
+}
+
+/// The API server looks for the pod only after admission.
+async fn an_object_selector_blocks_no_connect(cluster: &Cluster) {
+    let exec = "/api/v1/namespaces/default/pods/missing/exec?command=ls&stdout=true";
+    let response = cluster.get(exec).await;
+    assert_has(&response.refusal(), "pods \"missing\" not found");
 }
 
 async fn unreachable_matches_show_in_status(cluster: &Cluster) {
