@@ -7,8 +7,7 @@ use docker_credential::{CredentialRetrievalError, DockerCredential, get_credenti
 use oci_client::secrets::RegistryAuth;
 use serde_json::Value;
 
-use crate::key::without_bom;
-use crate::{Error, Prefix, Reference};
+use crate::{Error, Prefix, Reference, without_bom};
 
 /// What Docker files its Hub's credentials under.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";

@@ -4,6 +4,8 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use webpki::{RawPublicKeyEntity, ring};
 
+use crate::without_bom;
+
 /// A cosign signature does not name its algorithm, so each that fits the key is tried.
 const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] = [
     ring::ECDSA_P256_SHA256,
@@ -48,8 +50,4 @@ impl PublicKey {
             RawPublicKeyEntity::try_from(&self.0)?.verify_signature(algorithm, message, signature)
         })
     }
-}
-
-pub(crate) fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }

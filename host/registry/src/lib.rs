@@ -1,5 +1,7 @@
 //! Modules in OCI registries. [`Registries`] pushes and pulls them under the operator's
 //! [`Settings`]: whatever it returns has the right digest and, where keys are trusted, a signature.
+//!
+//! Start at `pull`, which takes a module from the `cache` or through a `session` with its registry.
 
 mod artifact;
 mod cache;
@@ -28,4 +30,8 @@ pub const MAX_MODULE_BYTES: u64 = 128 << 20;
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     let task = tokio::task::spawn_blocking(work);
     task.await.expect("blocking work does not panic")
+}
+
+fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }

@@ -10,8 +10,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
 use crate::error::root_cause;
-use crate::key::without_bom;
-use crate::{Error, Prefix, Settings};
+use crate::{Error, Prefix, Settings, without_bom};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 10;
@@ -37,7 +36,7 @@ pub(crate) fn is_permitted(url: &Url, plain_http: &[Prefix]) -> bool {
         || plain_http.iter().any(|it| it.covers(url.authority()))
 }
 
-/// For downloads. reqwest drops credentials on a redirect to another host, port or scheme.
+/// For signing in and downloads. reqwest drops credentials on a redirect to another host, port or scheme.
 pub(crate) fn http_client(settings: &Settings) -> Result<reqwest::Client, Error> {
     #[expect(
         deprecated,
@@ -65,7 +64,7 @@ pub(crate) fn http_client(settings: &Settings) -> Result<reqwest::Client, Error>
         .map_err(cannot_start)
 }
 
-/// For signing in and uploads.
+/// For uploads.
 pub(crate) fn oci_client(settings: &Settings, base: &Url) -> Result<oci_client::Client, Error> {
     // oci-client also builds this default client, and panics where the system has no certificates.
     reqwest::Client::builder().build().map_err(cannot_start)?;

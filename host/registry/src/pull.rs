@@ -1,7 +1,6 @@
 //! One pull: the manifest, then its signature, and only then the module. Each comes from the cache
 //! if it is there, so the registry is not contacted until something is missing.
 
-use oci_client::RegistryOperation;
 use oci_client::manifest::OciDescriptor;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
@@ -9,7 +8,7 @@ use tokio::time::Instant;
 use crate::artifact::module_layer;
 use crate::cache::Entry;
 use crate::digest::Digest;
-use crate::session::Session;
+use crate::session::{Access, Session};
 use crate::signature::{Search, Signature};
 use crate::{Error, MAX_MODULE_BYTES, Prefix, Pulled, Reference, Registries};
 
@@ -132,7 +131,7 @@ impl<'a> Pull<'a> {
     }
 
     async fn session(&self) -> Result<&Session<'a>, Error> {
-        let open = || self.registries.open(&self.source, RegistryOperation::Pull);
+        let open = || self.registries.open(&self.source, Access::Pull);
         self.session.get_or_try_init(open).await
     }
 

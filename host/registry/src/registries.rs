@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use oci_client::RegistryOperation;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout};
 
@@ -12,7 +11,7 @@ use crate::cache::Cache;
 use crate::digest::Digest;
 use crate::network::http_client;
 use crate::pull::Pull;
-use crate::session::Session;
+use crate::session::{Access, Session};
 use crate::{Error, Reference, Settings, blocking};
 
 /// Every registry, under one set of settings. It costs nothing until a registry is needed.
@@ -72,7 +71,7 @@ impl Registries {
         let artifact = Artifact::new(component, annotations)?;
         let digest = Digest::of(&artifact.manifest);
         let upload = async {
-            let session = self.open(reference, RegistryOperation::Push).await?;
+            let session = self.open(reference, Access::Push).await?;
             session.upload(artifact).await
         };
         self.in_time(Instant::now(), reference, upload).await?;
@@ -82,14 +81,14 @@ impl Registries {
     pub(crate) async fn open(
         &self,
         reference: &Reference,
-        operation: RegistryOperation,
+        access: Access,
     ) -> Result<Session<'_>, Error> {
         let http = self.http.get_or_try_init(|| {
             // Reading the system's certificates takes a while.
             let settings = self.settings.clone();
             blocking(move || http_client(&settings))
         });
-        Session::open(&self.settings, http.await?.clone(), reference, operation).await
+        Session::open(&self.settings, http.await?.clone(), reference, access).await
     }
 
     pub(crate) async fn in_time<T>(

@@ -1,6 +1,7 @@
 //! Reading one repository of a registry, within limits of size and time.
 //!
-//! oci-client buffers a manifest or an error of any size, so downloads go around it.
+//! oci-client buffers a manifest or an error of any size, and takes a token service's outage for
+//! a refusal, so only uploads go through it.
 
 mod sign_in;
 mod upload;
@@ -11,12 +12,12 @@ use oci_client::manifest::{
 };
 use oci_client::secrets::RegistryAuth;
 use reqwest::header::ACCEPT;
-use reqwest::{Response, StatusCode, Url};
+use reqwest::{RequestBuilder, Response, StatusCode, Url};
 
 use crate::digest::Digest;
 use crate::{Error, Reference, Settings};
 
-/// For manifests and signatures. It is the size of manifest that registries have to accept.
+/// For all but modules. It is the size of manifest that registries have to accept.
 pub(crate) const MAX_DOCUMENT_BYTES: u64 = 4 << 20;
 
 /// Also those that hold no module, so that the error can say what they are.
@@ -36,6 +37,13 @@ pub(crate) struct Session<'a> {
     credentials: RegistryAuth,
     /// What the credentials were traded for, where the registry wants that.
     token: Option<String>,
+}
+
+/// What a session signs in for.
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Pull,
+    Push,
 }
 
 impl Session<'_> {
@@ -80,6 +88,10 @@ impl Session<'_> {
     async fn get(&self, path: &str) -> Result<Response, Error> {
         let url = format!("{}{}/{path}", self.base, self.reference.repository);
         let request = self.http.get(url).header(ACCEPT, MANIFEST_TYPES.join(", "));
+        self.send(request).await
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
         let request = match (&self.token, &self.credentials) {
             (Some(token), _) => request.bearer_auth(token),
             (None, RegistryAuth::Basic(user, password)) => request.basic_auth(user, Some(password)),

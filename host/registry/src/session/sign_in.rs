@@ -1,14 +1,13 @@
 //! Starting a session: finding out how a registry is reached and how it wants to be signed in to.
 
 use http_auth::ChallengeParser;
-use oci_client::RegistryOperation;
-use oci_client::errors::OciDistributionError;
 use oci_client::secrets::RegistryAuth;
 use reqwest::header::{HeaderValue, WWW_AUTHENTICATE};
 use reqwest::{Response, StatusCode, Url};
+use serde_json::Value;
 
-use super::Session;
-use crate::network::{is_permitted, oci_client};
+use super::{Access, MAX_DOCUMENT_BYTES, Session};
+use crate::network::is_permitted;
 use crate::{Error, Reference, Settings, blocking, credentials};
 
 impl<'a> Session<'a> {
@@ -16,7 +15,7 @@ impl<'a> Session<'a> {
         settings: &'a Settings,
         http: reqwest::Client,
         reference: &Reference,
-        operation: RegistryOperation,
+        access: Access,
     ) -> Result<Self, Error> {
         let (base, greeting) = greet(settings, &http, reference).await?;
         let (files, name) = (settings.credential_files.clone(), reference.clone());
@@ -32,41 +31,36 @@ impl<'a> Session<'a> {
             return Ok(session);
         };
         session.credentials = blocking(move || credentials::find(&files, &name)).await?;
-        if let Some(service) = token_service(challenge) {
-            session.token = session.trade(&service, operation).await?;
+        if let Some(service) = TokenService::named_by(challenge) {
+            session.token = Some(session.trade(service, access).await?);
         }
         Ok(session)
     }
 
-    async fn trade(
-        &self,
-        service: &str,
-        operation: RegistryOperation,
-    ) -> Result<Option<String>, Error> {
-        if !Url::parse(service).is_ok_and(|url| is_permitted(&url, &self.settings.plain_http)) {
+    /// Trades the credentials, or none, for a token that is good for this repository.
+    async fn trade(&self, service: TokenService, access: Access) -> Result<String, Error> {
+        let url = Url::parse(&service.realm).ok();
+        let Some(mut url) = url.filter(|url| is_permitted(url, &self.settings.plain_http)) else {
             return Err(Error::Refused(format!(
                 "{} wants a sign-in over plain HTTP on a host that is not allowed",
                 self.reference.host
             )));
-        }
-        let client = oci_client(self.settings, &self.base)?;
-        let reference = self.oci_reference();
-        match client.auth(&reference, &self.credentials, operation).await {
-            Ok(token) if token.iter().all(|it| HeaderValue::from_str(it).is_ok()) => Ok(token),
-            Err(OciDistributionError::RequestError(error)) => Err(self.transport(error)),
-            Err(OciDistributionError::AuthenticationFailure(_)) => {
-                Err(self.status(StatusCode::UNAUTHORIZED))
-            }
-            _ => Err(self.garbled("a token that is not one")),
-        }
-    }
-
-    pub(super) fn oci_reference(&self) -> oci_client::Reference {
-        oci_client::Reference::with_tag(
-            self.base.authority().to_owned(),
-            self.reference.repository.clone(),
-            self.reference.tag.clone().unwrap_or_default(),
-        )
+        };
+        let actions = match access {
+            Access::Pull => "pull",
+            Access::Push => "pull,push",
+        };
+        let scope = format!("repository:{}:{actions}", self.reference.repository);
+        url.query_pairs_mut()
+            .append_pair("scope", &scope)
+            .extend_pairs(service.name.map(|name| ("service", name)));
+        let response = self.send(self.http.get(url)).await?;
+        let reply = self.body(response, MAX_DOCUMENT_BYTES).await?;
+        let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
+        let token = reply["token"].as_str().or(reply["access_token"].as_str());
+        (token.filter(|token| HeaderValue::from_str(token).is_ok()))
+            .map(str::to_owned)
+            .ok_or_else(|| self.garbled("a token that is not one"))
     }
 }
 
@@ -97,12 +91,24 @@ async fn greet(
     Err(Error::transport(&reference.host, error))
 }
 
-/// The URL that a bearer challenge sends credentials to.
-fn token_service(challenge: &HeaderValue) -> Option<String> {
-    ChallengeParser::new(challenge.to_str().ok()?)
-        .flatten()
-        .filter(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))
-        .flat_map(|challenge| challenge.params)
-        .find(|(name, _)| name.eq_ignore_ascii_case("realm"))
-        .map(|(_, realm)| realm.to_unescaped())
+/// Where a bearer challenge sends credentials.
+struct TokenService {
+    realm: String,
+    name: Option<String>,
+}
+
+impl TokenService {
+    fn named_by(header: &HeaderValue) -> Option<Self> {
+        let mut challenges = ChallengeParser::new(header.to_str().ok()?).flatten();
+        let bearer = challenges.find(|it| it.scheme.eq_ignore_ascii_case("bearer"))?;
+        let parameter = |wanted| {
+            let mut all = bearer.params.iter();
+            let (_, value) = all.find(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
+            Some(value.to_unescaped())
+        };
+        Some(Self {
+            realm: parameter("realm")?,
+            name: parameter("service"),
+        })
+    }
 }

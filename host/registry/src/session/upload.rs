@@ -14,7 +14,11 @@ use crate::network::oci_client;
 impl Session<'_> {
     pub(crate) async fn upload(&self, artifact: Artifact) -> Result<(), Error> {
         let client = oci_client(self.settings, &self.base)?;
-        let reference = self.oci_reference();
+        let reference = oci_client::Reference::with_tag(
+            self.base.authority().to_owned(),
+            self.reference.repository.clone(),
+            self.reference.tag.clone().unwrap_or_default(),
+        );
         let authorization = self.token.clone().map(RegistryAuth::Bearer);
         let authorization = authorization.as_ref().unwrap_or(&self.credentials);
         client

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::mpsc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use wasmit_testkit::{Answer, Front, Registry};
 
 use super::{RECREATE, User, assert_refused};
@@ -56,7 +56,7 @@ async fn credential_helpers_are_asked() {
             .write(&name, format!("#!/bin/sh\nread -r server\n{script}\n"));
         fs::set_permissions(user.project.path(&name), fs::Permissions::from_mode(0o755)).unwrap();
     }
-    let pull = |config: serde_json::Value| {
+    let pull = |config: Value| {
         fs::write(user.registry.path("config.json"), config.to_string()).unwrap();
         let mut command = user.command(&format!("pull {pinned}"));
         Output::of(command.env("PATH", user.project.path("")))
@@ -77,16 +77,20 @@ async fn a_token_service_is_signed_in_to() {
     let user = User::new().await;
     let front = Front::start(&user.registry).await;
     user.registry.log_in_as(&[front.address.to_string()]);
-    let play = |realm: String, token: &'static str| {
+    let play = |realm: &str, status: u16, reply: Value| {
         let basic = format!("Basic {}", Registry::encoded_credentials());
-        let challenge = vec![("www-authenticate", format!("Bearer realm=\"{realm}\""))];
+        let challenge = format!("Bearer realm=\"{realm}\",service=\"shop\"");
+        let challenge = vec![("www-authenticate", challenge)];
         front.follow(move |request| {
             let given = request
                 .headers
                 .insert("authorization", basic.parse().unwrap());
+            let query = request.uri.query().unwrap_or_default();
+            let is_in_scope = query.starts_with("scope=repository%3Apolicy%3Apull")
+                && query.ends_with("&service=shop");
             match (request.uri.path(), given) {
-                ("/token", Some(given)) if given == basic => {
-                    Answer::Reply(200, vec![], json!({"token": token}).to_string().into())
+                ("/token", Some(given)) if given == basic && is_in_scope => {
+                    Answer::Reply(status, vec![], reply.to_string().into())
                 }
                 (_, Some(given)) if given == "Bearer granted" => Answer::Forward,
                 _ => Answer::Reply(401, challenge.clone(), vec![]),
@@ -95,13 +99,20 @@ async fn a_token_service_is_signed_in_to() {
     };
     let tag = format!("{}/policy:1", front.address);
     let realm = format!("https://{}/token", front.address);
-    play(realm.clone(), "line\nbreak");
+    play(&realm, 200, json!({"token": "line\nbreak"}));
     user.cannot_pull(&tag, "sent a token that is not one");
-    play(realm, "granted");
+    play(&realm, 200, json!({"token": "granted"}));
     user.run(&format!("push builtin:{RECREATE} {tag}")).exits(0);
-    user.pulls(RECREATE, &tag);
+    play(&realm, 200, json!({"access_token": "granted"}));
+    assert_eq!(user.pulls(RECREATE, &tag).stderr, "");
 
-    play("http://tokens.test/token".to_owned(), "granted");
+    play(&realm, 503, Value::Null);
+    let warning = user.pulls(RECREATE, &tag).stderr;
+    assert!(warning.contains("503 Service Unavailable; using the cached"));
+    play(&realm, 401, Value::Null);
+    user.cannot_pull(&tag, "401 Unauthorized to the credentials");
+
+    play("http://tokens.test/token", 200, json!({"token": "granted"}));
     let output = Output::of(&mut user.proxied(&format!("pull {tag}")));
     assert_refused(output, "wants a sign-in over plain HTTP");
 }
