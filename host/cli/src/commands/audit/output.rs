@@ -10,7 +10,7 @@ use wasmit_admission::PolicySet;
 use wasmit_api::Mode;
 use wasmit_cluster::audit::{Effect, Finding, Progress, Subject, Summary};
 
-use crate::terminal::{self, BAD, CAUTION, STRONG, count, paint, plain};
+use crate::terminal::{self, BAD, CAUTION, STRONG, count, paint, plain, plain_json};
 
 const PROGRESS_PERIOD: Duration = Duration::from_secs(2);
 /// The longest is `changed (audit)`.
@@ -75,7 +75,7 @@ impl Output {
         match self.format {
             Format::Table | Format::Summary => self.totals(summary)?,
             Format::Json => {
-                let summary = serde_json::to_string(summary)?;
+                let summary = plain_json(&serde_json::to_string(summary)?);
                 writeln!(io::stdout(), r#"],"summary":{summary}}}"#)?;
             }
         }
@@ -101,7 +101,11 @@ impl Output {
         for (index, finding) in findings.iter().enumerate() {
             // It leads, so that every line is whole when progress comes between two.
             let comma = if self.findings + index > 0 { ',' } else { ' ' };
-            writeln!(text, "{comma}{}", serde_json::to_string(finding)?)?;
+            writeln!(
+                text,
+                "{comma}{}",
+                plain_json(&serde_json::to_string(finding)?)
+            )?;
         }
         Ok(io::stdout().write_all(text.as_bytes())?)
     }

@@ -22,6 +22,7 @@ async fn policies_from_files_are_tried_on_existing_objects() {
 
     each_kind_of_finding_is_shown(&cluster, &project);
     only_enforced_denials_and_failures_exit_1(&cluster, &project);
+    a_message_cannot_steer_the_terminal(&cluster, &project);
     every_page_is_audited_once(&cluster, &project).await;
     a_secret_shows_no_value(&cluster, &project).await;
     custom_resources_are_discovered(&cluster, &project).await;
@@ -80,6 +81,14 @@ fn only_enforced_denials_and_failures_exit_1(cluster: &Cluster, project: &Projec
     assert_has(&run("audit -p mild.yaml").exits(0).stdout, "denied (audit)");
     run("audit -p mild.yaml --strict").exits(1);
     run("audit -p pods.yaml -n lab").exits(1);
+}
+
+fn a_message_cannot_steer_the_terminal(cluster: &Cluster, project: &Project) {
+    let quoting = json!([{"expression": "false", "messageExpression": r"'a\u009b2Jb'"}]);
+    let spec = json!({"module": "builtin:cel", "settings": {"validations": quoting}});
+    project.write("loud.yaml", policy("loud", "pods", spec).to_string());
+    let output = run_as(&cluster.kubeconfig(), project, "audit -p loud.yaml -o json").exits(1);
+    assert_has(&output.stdout, r#""message":"a\u009b2Jb""#);
 }
 
 async fn every_page_is_audited_once(cluster: &Cluster, project: &Project) {
