@@ -19,8 +19,12 @@ pub struct Args {
 
 impl Args {
     pub async fn connect(&self) -> Result<kube::Client> {
+        Ok(wasmit_cluster::client(self.config().await?)?)
+    }
+
+    async fn config(&self) -> Result<kube::Config> {
         let kubeconfig = match (&self.kubeconfig, &self.kube_context) {
-            (None, None) => return wasmit_cluster::connect().await,
+            (None, None) => return kube::Config::infer().await.context("cannot find a cluster"),
             (Some(file), _) => Kubeconfig::read_from(file),
             (None, Some(_)) => Kubeconfig::read(),
         };
@@ -29,6 +33,6 @@ impl Args {
             ..Default::default()
         };
         let config = async { kube::Config::from_custom_kubeconfig(kubeconfig?, &options).await };
-        wasmit_cluster::client(config.await.context("cannot use the kubeconfig")?)
+        config.await.context("cannot use the kubeconfig")
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use wasmit_admission::Exception;
 use wasmit_modules::read_exception;
 
-use crate::cache::Cache;
 use crate::object::Object;
 use crate::problem::Problem;
+use crate::watches::Cache;
 
 /// Parses each generation once.
 #[derive(Default)]

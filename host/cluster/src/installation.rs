@@ -13,10 +13,9 @@ use wasmit_modules::Loader;
 use wasmit_server::State;
 
 use crate::Config;
-use crate::cache::Changes;
 use crate::config::NAME;
 use crate::object::Object;
-use crate::watches::Watches;
+use crate::watches::{Changes, Watches};
 
 /// For what time alone brings about: a silent replica, an expiry, a retry.
 const TICK: Duration = Duration::from_secs(1);
@@ -44,11 +43,7 @@ impl Installation {
     }
 
     pub fn api<K: Resource<DynamicType = ()>>(&self, namespace: Option<&str>) -> Api<Object> {
-        let (client, resource) = (self.client.clone(), ApiResource::erase::<K>(&()));
-        match namespace {
-            Some(namespace) => Api::namespaced_with(client, namespace, &resource),
-            None => Api::all_with(client, &resource),
-        }
+        Object::api(&self.client, &ApiResource::erase::<K>(&()), namespace)
     }
 
     /// Creates or updates one of wasmit's own objects, given all of it but its type and its owner.

@@ -2,14 +2,16 @@
 //!
 //! A change to a policy goes through its `status`. The `leader` resolves the module and records a
 //! pending revision. Each replica, in `serving`, loads it and says so in its `report`. The leader
-//! then makes it active, the replicas serve it, and the leader updates the `registration`.
+//! then makes it active, the replicas serve it, and the leader updates the `registration`. Both
+//! work from the `watches`. Start at `replica`.
+//!
+//! [`audit`], [`snapshot`] and [`suspension`] also serve commands that run outside the cluster.
 
 pub mod audit;
-mod cache;
 mod config;
-mod context;
-mod election;
 mod exceptions;
+mod failure;
+mod gap;
 mod installation;
 mod inventory;
 mod keyring;
@@ -21,27 +23,18 @@ mod problem;
 mod registration;
 mod replica;
 mod report;
-mod revisions;
-mod served_certificate;
 mod serving;
 pub mod snapshot;
 mod stand_in;
 pub mod suspension;
-mod target;
 mod watches;
 
-use anyhow::{Context, Result};
-
 pub use config::{Certificates, Config, Endpoint};
+pub use gap::Gap;
 pub use replica::Replica;
 
-/// A client for the current kubeconfig, or for the pod's ServiceAccount.
-pub async fn connect() -> Result<kube::Client> {
-    client((kube::Config::infer().await).context("cannot find a cluster")?)
-}
-
-pub fn client(mut config: kube::Config) -> Result<kube::Client> {
-    // Those retries can take many minutes, and every caller here has its own.
+/// A client without kube's own retries, which can take many minutes. Every caller here has its own.
+pub fn client(mut config: kube::Config) -> kube::Result<kube::Client> {
     config.default_retry = false;
-    Ok(config.try_into()?)
+    config.try_into()
 }

@@ -54,10 +54,11 @@ impl Load {
                     }),
                     Err(error) => Progress::Failed(error.into()),
                 };
-                let may_pass = matches!(&progress, Progress::Failed(problem) if problem.reason == Reason::ModuleNotLoaded);
+                let is_worth_retrying =
+                    matches!(&progress, Progress::Failed(it) if it.reason == Reason::ModuleNotLoaded);
                 sender.send_replace(progress);
                 changes.send_replace(());
-                if !may_pass {
+                if !is_worth_retrying {
                     return;
                 }
                 tokio::time::sleep(wait).await;

@@ -7,8 +7,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::time::Instant;
 
-use kube::Resource;
 use kube::core::{ApiResource, DynamicResourceScope, ObjectMeta};
+use kube::{Api, Client, Resource};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde_json::value::RawValue;
 use wasmit_document::Value;
@@ -24,6 +24,14 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    /// Without a namespace, for a cluster-scoped resource or across all namespaces.
+    pub fn api(client: &Client, resource: &ApiResource, namespace: Option<&str>) -> Api<Self> {
+        match namespace {
+            Some(namespace) => Api::namespaced_with(client.clone(), namespace, resource),
+            None => Api::all_with(client.clone(), resource),
+        }
+    }
+
     pub fn name(&self) -> &str {
         self.metadata.name.as_deref().unwrap_or_default()
     }
@@ -108,4 +116,13 @@ impl Resource for Object {
     fn meta_mut(&mut self) -> &mut ObjectMeta {
         &mut self.metadata
     }
+}
+
+/// The items of a built-in list come without their type.
+pub(crate) fn with_type(mut object: Value, resource: &ApiResource) -> Value {
+    if let Some(fields) = object.as_map_mut() {
+        fields.insert("apiVersion", resource.api_version.as_str().into());
+        fields.insert("kind", resource.kind.as_str().into());
+    }
+    object
 }

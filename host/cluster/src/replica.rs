@@ -19,13 +19,14 @@ use wasmit_api::WasmPolicy;
 use wasmit_modules::Loader;
 use wasmit_server::State;
 
+use crate::Config;
 use crate::config::NAME;
+use crate::failure::{api_status, describe};
 use crate::installation::{Installation, next_turn};
-use crate::problem::{api_status, describe};
+use crate::leader::election;
 use crate::report::{Peers, keep_reporting, lease_name};
 use crate::serving::Serving;
-use crate::target::Target;
-use crate::{Config, election};
+use crate::watches::Target;
 
 /// An API server that does not answer must not keep a process from ending.
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(3);
@@ -59,8 +60,7 @@ impl Replica {
         let mut duties = JoinSet::new();
         duties.spawn(Serving::new(installation.clone()).run(sender));
         duties.spawn(keep_reporting(installation.clone(), reports));
-        let candidate = installation.clone();
-        duties.spawn(async move { election::keep_standing(&candidate).await });
+        duties.spawn(election::keep_standing(installation.clone()));
         Ok(Self {
             installation,
             duties,
@@ -99,12 +99,19 @@ impl Replica {
                 mutating.delete(NAME, &parameters),
                 validating.delete(NAME, &parameters)
             );
-            first.and(second)?;
+            unless_gone(first).and(unless_gone(second))?;
             info!("unregistered the webhook");
         }
         let leases = installation.api::<Lease>(Some(namespace));
-        leases.delete(&lease_name(identity), &parameters).await?;
+        unless_gone(leases.delete(&lease_name(identity), &parameters).await)?;
         election::step_down(installation).await
+    }
+}
+
+fn unless_gone<T>(deleted: kube::Result<T>) -> kube::Result<()> {
+    match deleted {
+        Err(kube::Error::Api(status)) if status.is_not_found() => Ok(()),
+        other => other.map(drop),
     }
 }
 

@@ -12,8 +12,9 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::config::NAME;
+use crate::failure::FailureLog;
 use crate::installation::Installation;
-use crate::problem::{FailureLog, Problem};
+use crate::problem::{Problem, cut};
 
 pub(crate) const REPLICA_LABEL: &str = "wasmit.dev/replica";
 const REPORT_ANNOTATION: &str = "wasmit.dev/report";
@@ -57,9 +58,13 @@ impl Peers {
         Self(reports)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// False if there is no ready replica.
     pub fn all(&self, holds: impl Fn(&Report) -> bool) -> bool {
-        !self.0.is_empty() && self.0.values().all(holds)
+        !self.is_empty() && self.0.values().all(holds)
     }
 
     /// What some replica has against a revision.
@@ -94,9 +99,9 @@ pub(crate) async fn keep_reporting(
 async fn renew(installation: &Installation, mut report: Report) -> Result<()> {
     let config = &installation.config;
     let share = MESSAGE_BUDGET_BYTES / report.problems.len().max(1);
-    report.problems = (report.problems.into_iter())
-        .map(|(id, problem)| (id, problem.cut_to(share)))
-        .collect();
+    for problem in report.problems.values_mut() {
+        problem.message = cut(std::mem::take(&mut problem.message), share);
+    }
     let lease = json!({
         "metadata": {
             "name": lease_name(&config.identity),

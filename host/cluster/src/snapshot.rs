@@ -6,17 +6,17 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::{ApiResource, ListParams};
-use kube::{Api, Client, Resource};
+use kube::{Client, Resource};
 use wasmit_admission::PolicySet;
 use wasmit_api::{WasmPolicy, WasmPolicyException, WasmPolicyStatus};
 use wasmit_document::Value;
 use wasmit_harness::FileContext;
 use wasmit_modules::{Loader, read_exception};
 
-use crate::inventory::{Gap, Pages, Served, discover, metadata};
+use crate::gap::Gap;
+use crate::inventory::{Pages, Served, discover, metadata};
 use crate::object::Object;
-use crate::revisions::targets;
-use crate::target::Target;
+use crate::watches::Target;
 
 const PAGE_SIZE: u32 = 500;
 
@@ -95,7 +95,7 @@ impl Snapshot {
         }
         let grants = set.policies().iter().flat_map(|policy| policy.reads());
         let mut done = HashSet::new();
-        for target in grants.flat_map(targets) {
+        for target in grants.flat_map(Target::granted_by) {
             if !done.insert(target.clone()) {
                 continue;
             }
@@ -116,7 +116,7 @@ impl Snapshot {
             return Ok(self.list(&Target::all::<Namespace>()).await);
         }
         let resource = ApiResource::erase::<Namespace>(&());
-        let api = Api::<Object>::all_with(self.client.clone(), &resource);
+        let api = Object::api(&self.client, &resource, None);
         let mut found = Vec::new();
         for name in names {
             let namespace = match api.get_opt(name).await {

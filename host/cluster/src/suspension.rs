@@ -11,7 +11,7 @@ use kube::{Api, Client, Resource, ResourceExt};
 use wasmit_api::{WasmPolicy, WasmPolicyException, WasmPolicyExceptionSpec};
 use wasmit_modules::nearest;
 
-use crate::inventory::Gap;
+use crate::gap::Gap;
 
 const LABEL: &str = "wasmit.dev/suspension";
 const OF_ALL: &str = "suspend-all";

@@ -23,7 +23,7 @@ use wasmit_server::reload::Reloader;
 use wasmit_server::{Config, MemoryBudget, Server, State, TlsFiles, local_certificate};
 
 use self::sources::{ContextFiles, PolicyFiles};
-use crate::registries;
+use crate::{kubeconfig, registries};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +34,7 @@ Examples:
 /// Run the admission webhook, from files or from a cluster's resources
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_group("kubeconfig-options", |group| group.conflicts_with("policies")))]
 pub struct Args {
     /// A file or folder of WasmPolicy and WasmPolicyException manifests; repeatable
     #[arg(short, long, value_name = "PATH", required_unless_present = "cluster")]
@@ -87,6 +88,9 @@ pub struct Args {
 
     #[command(flatten)]
     cluster: cluster::Args,
+
+    #[command(flatten)]
+    kubeconfig: kubeconfig::Args,
 }
 
 pub async fn run(args: Args) -> Result<ExitCode> {

@@ -25,7 +25,7 @@ use self::examine::{Examined, examine};
 pub use self::finding::{Effect, Finding, Subject, Tally};
 pub use self::reports::Reports;
 use self::targets::Target;
-pub use crate::inventory::Gap;
+use crate::gap::Gap;
 use crate::inventory::{Pages, discover, qualified_name};
 
 pub struct Audit {

@@ -11,8 +11,8 @@ use wasmit_admission::printable;
 use wasmit_server::{AuditResult, State};
 
 use super::{Audit, Effect, Pace, Reach, Reports, Summary};
+use crate::failure::describe;
 use crate::installation::Installation;
-use crate::problem::describe;
 
 /// A new leader has more urgent work, but one that never lasts an interval should still audit.
 const FIRST_DELAY: Duration = Duration::from_secs(60);

@@ -6,7 +6,9 @@ use kube::api::{ApiResource, DynamicObject, ListParams};
 use kube::{Client, Resource};
 use wasmit_document::Value;
 
-use super::{Gap, metadata};
+use super::metadata;
+use crate::gap::Gap;
+use crate::object::with_type;
 
 /// In seconds, between tries while the API server is too busy for a list or has yet to fill its cache.
 const PAUSES: [u64; 5] = [1, 2, 4, 8, 16];
@@ -55,7 +57,9 @@ impl Pages {
         let items = items.flat_map(|items| items.iter());
         let remaining = list.at(&["metadata", "remainingItemCount"]);
         Ok(Some(Page {
-            objects: items.map(|item| self.with_type(item.clone())).collect(),
+            objects: items
+                .map(|item| with_type(item.clone(), &self.resource))
+                .collect(),
             remaining: remaining.and_then(|count| count.to_json().parse().ok()),
         }))
     }
@@ -95,15 +99,6 @@ impl Pages {
                 (result, _) => return result,
             }
         }
-    }
-
-    /// The items of a built-in list come without their type.
-    fn with_type(&self, mut object: Value) -> Value {
-        if let Some(fields) = object.as_map_mut() {
-            fields.insert("apiVersion", self.resource.api_version.as_str().into());
-            fields.insert("kind", self.resource.kind.as_str().into());
-        }
-        object
     }
 }
 

@@ -21,9 +21,6 @@ use crate::report::Peers;
 /// durations to spread.
 const LEASES_TO_SETTLE: u32 = 2;
 
-const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
-const END: &str = "-----END CERTIFICATE-----";
-
 #[derive(Default)]
 pub(super) struct CertificateKeeper {
     ca_bundle: Option<String>,
@@ -91,14 +88,10 @@ impl CertificateKeeper {
 
 /// Only the file's certificates: it may also hold a key, and the bundle is public.
 async fn read_bundle(path: &Path) -> Result<String> {
-    let file = tokio::fs::read(path).await?;
-    let text = String::from_utf8_lossy(&file);
-    let blocks = text.split(BEGIN).skip(1);
-    let bundle: String = blocks
-        .filter_map(|block| Some(format!("{BEGIN}{}{END}\n", block.split_once(END)?.0)))
-        .collect();
-    ensure!(!bundle.is_empty(), "there is no PEM certificate");
-    Ok(bundle)
+    let mut blocks = pem::parse_many(tokio::fs::read(path).await?)?;
+    blocks.retain(|block| block.tag() == "CERTIFICATE");
+    ensure!(!blocks.is_empty(), "there is no PEM certificate");
+    Ok(pem::encode_many(&blocks))
 }
 
 /// Creates the Secret or replaces `version` of it, and never overwrites another leader's.

@@ -15,21 +15,23 @@ use tracing::{info, warn};
 use wasmit_admission::printable;
 
 use crate::config::NAME;
+use crate::failure::describe;
 use crate::installation::Installation;
 use crate::object::Object;
-use crate::problem::{Problem, Reason, describe};
+use crate::problem::{Problem, Reason, cut};
 
-const MAX_NOTE_BYTES: usize = 1024;
+/// An Event's note may have 1,024.
+const MAX_NOTE_BYTES: usize = 1000;
 
 pub(super) struct StatusUpdate {
     object: Arc<Object>,
     /// None if the object already has it.
     status: Option<Value>,
-    ready: Finding,
+    ready: Assessment,
 }
 
 /// A condition before it is stamped.
-pub(super) struct Finding {
+pub(super) struct Assessment {
     kind: &'static str,
     reason: String,
     message: String,
@@ -37,7 +39,7 @@ pub(super) struct Finding {
     problem: Option<Reason>,
 }
 
-impl Finding {
+impl Assessment {
     pub fn new(kind: &'static str, reason_if_true: &str, result: Result<String, Problem>) -> Self {
         let (reason, message, problem) = match result {
             Ok(message) => (reason_if_true.to_owned(), message, None),
@@ -77,7 +79,7 @@ impl StatusUpdate {
         object: &Arc<Object>,
         before: &S,
         after: &S,
-        ready: Finding,
+        ready: Assessment,
     ) -> Self {
         Self {
             object: object.clone(),
@@ -128,8 +130,13 @@ impl StatusUpdate {
     }
 }
 
-fn announce(installation: &Installation, object: &Object, resource: &ApiResource, ready: &Finding) {
-    let Finding {
+fn announce(
+    installation: &Installation,
+    object: &Object,
+    resource: &ApiResource,
+    ready: &Assessment,
+) {
+    let Assessment {
         reason, message, ..
     } = ready;
     let (kind, name, generation) = (&resource.kind, object.name(), object.generation());
@@ -142,7 +149,7 @@ fn announce(installation: &Installation, object: &Object, resource: &ApiResource
             Some(_) => EventType::Warning,
         },
         reason: reason.clone(),
-        note: Some(note[..note.floor_char_boundary(MAX_NOTE_BYTES)].to_owned()),
+        note: Some(cut(note, MAX_NOTE_BYTES)),
         action: "Load".to_owned(),
         secondary: None,
     };

@@ -4,6 +4,7 @@
 
 mod certificates;
 mod conditions;
+pub(crate) mod election;
 mod exceptions;
 mod proposals;
 mod registrar;
@@ -25,8 +26,8 @@ use self::conditions::StatusUpdate;
 use self::proposals::Proposals;
 use self::registrar::Registrar;
 use crate::exceptions::Exceptions;
+use crate::failure::{FailureLog, api_status};
 use crate::installation::{Installation, next_turn};
-use crate::problem::{FailureLog, api_status};
 use crate::report::Peers;
 
 /// A request on a dead connection must not stop the leader for good.
@@ -36,7 +37,7 @@ const PARALLEL_WRITES: usize = 8;
 /// A replica that is merely slow keeps its Lease.
 const LEASES_UNTIL_FORGOTTEN: u32 = 4;
 
-pub(crate) struct Leader {
+struct Leader {
     installation: Arc<Installation>,
     certificates: CertificateKeeper,
     registrar: Registrar,
@@ -47,7 +48,7 @@ pub(crate) struct Leader {
 }
 
 impl Leader {
-    pub fn new(installation: Arc<Installation>) -> Self {
+    fn new(installation: Arc<Installation>) -> Self {
         Self {
             installation,
             certificates: CertificateKeeper::default(),
@@ -59,7 +60,7 @@ impl Leader {
     }
 
     /// Runs until it is dropped.
-    pub async fn run(mut self) {
+    async fn run(mut self) {
         let mut changes = self.installation.changes.subscribe();
         let mut log = FailureLog::default();
         loop {
@@ -86,7 +87,7 @@ impl Leader {
                 .register(installation, &policies, &peers, ca_bundle))
             .await;
         }
-        if peers.0.is_empty() {
+        if peers.is_empty() {
             // Nothing is known of the policies, so their last status is the best there is.
             return certificates;
         }

@@ -12,9 +12,10 @@ use serde_json::Value;
 use wasmit_api::{Phase, Revision};
 
 use super::is_outdated;
+use crate::failure::{FailureLog, describe};
 use crate::installation::Installation;
-use crate::problem::{FailureLog, Problem, Reason, describe};
-use crate::registration::{PHASES, Reach, configuration, registered_policies};
+use crate::problem::{Problem, Reason};
+use crate::registration::{PHASES, Reachability, configuration, registered_policies};
 use crate::report::Peers;
 use crate::watches::StoredPolicy;
 
@@ -36,7 +37,7 @@ struct Wanted {
     revisions: BTreeMap<String, Revision>,
     ca_bundle: String,
     configurations: [Value; 2],
-    reach: Reach,
+    reachability: Reachability,
 }
 
 struct Written {
@@ -62,7 +63,7 @@ impl Registrar {
             .unwrap_or_else(|| Wanted {
                 configurations: PHASES
                     .map(|phase| configuration(&installation.config, phase, &revisions, ca_bundle)),
-                reach: Reach::new(&installation.config, policies),
+                reachability: Reachability::new(&installation.config, policies),
                 ca_bundle: ca_bundle.to_owned(),
                 revisions,
             });
@@ -109,7 +110,7 @@ impl Registrar {
     }
 
     pub fn check_reachable(&self, name: &str, revision: &Revision) -> Result<(), Problem> {
-        (self.wanted.as_ref()).map_or(Ok(()), |wanted| wanted.reach.check(name, revision))
+        (self.wanted.as_ref()).map_or(Ok(()), |wanted| wanted.reachability.check(name, revision))
     }
 
     /// Each policy's active revision once every ready replica serves it. Until then a policy keeps

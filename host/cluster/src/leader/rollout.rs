@@ -3,7 +3,7 @@
 
 use wasmit_api::{REACHABLE, READY, Revision, WasmPolicyStatus};
 
-use super::conditions::{Finding, StatusUpdate};
+use super::conditions::{Assessment, StatusUpdate};
 use super::registrar::Registrar;
 use crate::load::Progress;
 use crate::problem::{Problem, Reason};
@@ -25,15 +25,15 @@ pub(super) fn advance(
     let ready = step(&mut status, generation, proposal, peers)
         .and_then(|active| registrar.check_registered(&active.id))
         .map(|()| "in force on every ready replica".to_owned());
-    let ready = Finding::new(READY, "Active", ready);
+    let ready = Assessment::new(READY, "Active", ready);
     let reachable = status.active.as_ref().map(|active| {
         let reachable = (registrar.check_reachable(object.name(), active))
             .map(|()| "it gets the requests that it matches".to_owned());
-        Finding::new(REACHABLE, "Registered", reachable)
+        Assessment::new(REACHABLE, "Registered", reachable)
     });
     status.observed_generation = Some(generation);
     status.conditions = ([&ready].into_iter().chain(&reachable))
-        .map(|finding| finding.stamp(generation, &before.conditions))
+        .map(|assessment| assessment.stamp(generation, &before.conditions))
         .collect();
     StatusUpdate::new(object, &**before, &status, ready)
 }

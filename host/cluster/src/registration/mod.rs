@@ -9,7 +9,7 @@ mod cel;
 mod cells;
 mod entries;
 mod lockout;
-mod reach;
+mod reachability;
 mod region;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -20,7 +20,7 @@ use wasmit_api::{Phase, Revision};
 
 use self::entries::Entry;
 pub(crate) use self::lockout::EXEMPT_GROUPS;
-pub(crate) use self::reach::Reach;
+pub(crate) use self::reachability::Reachability;
 use crate::config::NAME;
 use crate::labels::Requirement;
 use crate::watches::Watches;

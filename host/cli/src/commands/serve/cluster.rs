@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use futures::future::{self, BoxFuture};
-use wasmit_cluster::{Certificates, Config, Endpoint, Replica, connect};
+use wasmit_cluster::{Certificates, Config, Endpoint, Replica};
 use wasmit_modules::Loader;
 use wasmit_server::reload::Reloader;
 use wasmit_server::{Server, State};
@@ -90,8 +90,9 @@ pub async fn serve(
             None => future::pending().await,
         }
     };
+    let client = args.kubeconfig.connect().await?;
     let mut replica = tokio::select! {
-        joined = Replica::join(connect().await?, config, loader, state.clone()) => joined?,
+        joined = Replica::join(client, config, loader, state.clone()) => joined?,
         _ = &mut shutdown => return Ok(ExitCode::SUCCESS),
     };
     tokio::select! {

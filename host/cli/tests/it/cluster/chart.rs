@@ -109,10 +109,7 @@ async fn an_upgrade_changes_the_registration(installation: &mut Installation) {
             values,
         ],
     );
-    for old in Vec::from_iter(installation.replicas.keys().cloned()) {
-        installation.terminate(&old).await;
-        installation.scale_up().await;
-    }
+    installation.roll().await;
     gets_label(
         &installation.cluster,
         "kube-system",

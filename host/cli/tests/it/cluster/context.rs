@@ -5,7 +5,6 @@ use jiff::{SignedDuration, Timestamp};
 use super::installation::Installation;
 use super::*;
 
-const EXCEPTIONS: &str = "/apis/wasmit.dev/v1alpha1/wasmpolicyexceptions";
 const CLUSTER_ROLE: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles/wasmit";
 const READER_BINDING: &str =
     "/apis/rbac.authorization.k8s.io/v1/namespaces/shop/rolebindings/reader";

@@ -79,12 +79,15 @@ impl Installation {
         self.replicas.extend(names.into_iter().zip(servers));
     }
 
-    /// Ends a replica as deleting its pod does.
-    pub async fn terminate(&mut self, name: &str) {
-        let mut replica = self.replicas.remove(name).unwrap();
-        replica.process.terminate();
-        self.service.remove(replica.address);
-        assert!(replica.process.wait_for_exit().await.success());
+    /// Replaces the replicas one at a time, and ends each as deleting its pod does.
+    pub async fn roll(&mut self) {
+        for name in Vec::from_iter(self.replicas.keys().cloned()) {
+            let mut replica = self.replicas.remove(&name).unwrap();
+            replica.process.terminate();
+            self.service.remove(replica.address);
+            assert!(replica.process.wait_for_exit().await.success());
+            self.scale_up().await;
+        }
     }
 
     pub fn kill(&mut self, name: &str) {

@@ -15,6 +15,7 @@ fn options_that_cannot_work_are_refused() {
         ("--cluster -p policies", "cannot be used with"),
         ("--cluster --url http://127.0.0.1", "expected a URL"),
         ("--cluster --webhook-timeout 31s", "from 1s to 30s"),
+        ("-p missing --kube-context test", "cannot be used with"),
         ("-p missing --url https://127.0.0.1", "cannot be used with"),
     ] {
         let mut command = wasmit();
@@ -36,13 +37,14 @@ async fn it_runs_from_a_kubeconfig_and_unregisters_when_it_stops() {
     let (address, metrics) = (free_address(), free_address());
     let serve = || -> Command {
         let mut command = wasmit();
-        command.env("KUBECONFIG", cluster.kubeconfig());
+        command.env("KUBECONFIG", "missing");
         command.args([
             "serve",
             "--cluster",
             "--shutdown-delay=0s",
             "--webhook-timeout=30s",
         ]);
+        command.arg("--kubeconfig").arg(cluster.kubeconfig());
         command.arg(format!("--url=https://{address}"));
         command.args([
             format!("--listen={address}"),
@@ -68,8 +70,17 @@ async fn it_runs_from_a_kubeconfig_and_unregisters_when_it_stops() {
     }
     let mut first = Process::spawn(&mut serve(), TempDir::new().unwrap());
     first.wait_until_ok(metrics, "/readyz").await;
+    eventually("it has registered", async || {
+        cluster.get(WEBHOOKS[1]).await.is_success()
+    })
+    .await;
+    // It leaves in good order even if some of what it made is gone.
+    delete(&cluster, WEBHOOKS[1]).await;
     first.terminate();
     assert!(first.wait_for_exit().await.success());
+    let leases =
+        "/apis/coordination.k8s.io/v1/namespaces/wasmit/leases?labelSelector=wasmit.dev/replica";
+    assert_eq!(cluster.get(leases).await.object()["items"], json!([]));
     cluster
         .create("", &labeller("team", "shop", json!({})))
         .await

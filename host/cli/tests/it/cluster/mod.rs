@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use wasmit_testkit::{Cluster, Method, eventually};
 
 const POLICIES: &str = "/apis/wasmit.dev/v1alpha1/wasmpolicies";
+const EXCEPTIONS: &str = "/apis/wasmit.dev/v1alpha1/wasmpolicyexceptions";
 const WEBHOOKS: [&str; 2] = [
     "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/wasmit",
     "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/wasmit",

@@ -66,10 +66,7 @@ async fn a_broken_update_leaves_the_last_good_revision_across_restarts(
     assert_has(&message, "did you mean \"namespaceSelector\"");
     assert_has(&message, "generation 2 stays in force");
 
-    for old in Vec::from_iter(installation.replicas.keys().cloned()) {
-        installation.terminate(&old).await;
-        installation.scale_up().await;
-    }
+    installation.roll().await;
     let cluster = &installation.cluster;
     let admitted = cluster.dry_run("default", &pod()).await.object();
     assert_eq!(admitted["metadata"]["labels"]["team"], "second");

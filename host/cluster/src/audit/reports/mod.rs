@@ -6,14 +6,16 @@ mod part;
 use std::collections::HashSet;
 
 use anyhow::Result;
-use kube::api::{ApiResource, DynamicObject, ListParams, Patch, PatchParams};
+use kube::api::{ApiResource, ListParams, Patch, PatchParams};
 use kube::core::GroupVersionKind;
-use kube::{Api, Client, ResourceExt};
+use kube::{Client, ResourceExt};
 
 use self::part::{AUDITED, MANAGED_BY, Part};
+use super::Reach;
 use super::examine::Examined;
-use super::{Gap, Reach};
+use crate::gap::Gap;
 use crate::inventory::discover;
+use crate::object::Object;
 
 pub(super) const GROUP: &str = "openreports.io";
 const VERSION: &str = "v1alpha1";
@@ -91,7 +93,11 @@ impl Reports {
         }
         let (namespace, name) = part.key();
         let kind = kind(!namespace.is_empty());
-        let api = self.api(&kind, Some(&*namespace).filter(|it| !it.is_empty()));
+        let api = Object::api(
+            &self.client,
+            &kind,
+            Some(&*namespace).filter(|it| !it.is_empty()),
+        );
         let report = Patch::Apply(part.into_report(&kind));
         let parameters = PatchParams::apply("wasmit").force();
         match api.patch_metadata(&name, &parameters, &report).await {
@@ -114,10 +120,10 @@ impl Reports {
         let mut parameters = ListParams::default()
             .labels(&format!("{MANAGED_BY}=wasmit"))
             .limit(LISTED_AT_ONCE);
+        let api = Object::api(&self.client, kind, namespace);
         let mut stale = Vec::new();
         loop {
-            let page = self.api(kind, namespace).list_metadata(&parameters).await;
-            let page = page.map_err(refused)?;
+            let page = api.list_metadata(&parameters).await.map_err(refused)?;
             for report in &page.items {
                 let audited = report.annotations().get(AUDITED);
                 let key = (report.namespace().unwrap_or_default(), report.name_any());
@@ -133,20 +139,13 @@ impl Reports {
             }
         }
         for (namespace, name) in stale {
-            let api = self.api(kind, namespace.as_deref());
+            let api = Object::api(&self.client, kind, namespace.as_deref());
             match api.delete(&name, &Default::default()).await {
                 Err(error) if !is_gone(&error) => return Err(refused(error)),
                 _ => {}
             }
         }
         Ok(())
-    }
-
-    fn api(&self, kind: &ApiResource, namespace: Option<&str>) -> Api<DynamicObject> {
-        match namespace {
-            Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, kind),
-            None => Api::all_with(self.client.clone(), kind),
-        }
     }
 }
 

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use wasmit_api::Mode;
 
 use crate::audit::examine::Examined;
-use crate::audit::{Effect, Finding, Gap};
+use crate::audit::{Effect, Finding};
+use crate::gap::Gap;
+use crate::problem::cut;
 
 pub(super) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// The annotation that names the resource that a report is about.
@@ -59,7 +61,8 @@ impl Part {
         let mut part = Self::new("audit-gaps", "");
         for gap in gaps {
             part.summary.error += 1;
-            let result = json!({"policy": "*", "result": "error", "message": cut(gap.to_string())});
+            let message = cut(gap.to_string(), MAX_TEXT_BYTES);
+            let result = json!({"policy": "*", "result": "error", "message": message});
             part.push(result, MAX_BYTES);
         }
         part
@@ -130,22 +133,14 @@ impl Part {
 fn entry(finding: &Finding, result: &str) -> Value {
     let mut properties = json!({"mode": finding.mode, "effect": finding.effect});
     if finding.effect == Effect::Denied && !finding.fields.is_empty() {
-        properties["fields"] = cut(finding.fields.join(", ")).into();
+        properties["fields"] = cut(finding.fields.join(", "), MAX_TEXT_BYTES).into();
     }
     json!({
         "policy": finding.policy,
         "result": result,
         "scored": result != "warn",
-        "message": cut(finding.describe()),
+        "message": cut(finding.describe(), MAX_TEXT_BYTES),
         "resources": [finding.object],
         "properties": properties,
     })
-}
-
-fn cut(mut text: String) -> String {
-    if text.len() > MAX_TEXT_BYTES {
-        text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
-        text.push('…');
-    }
-    text
 }

@@ -5,11 +5,10 @@ use wasmit_testkit::{Server, eventually};
 use super::reports::report;
 use super::*;
 use crate::cluster::installation::Installation;
-use crate::cluster::{activate, edit, gets_label, gets_refused, reaches};
+use crate::cluster::{EXCEPTIONS, activate, edit, gets_label, gets_refused, reaches};
 use crate::monitoring::assert_fit_for_alerts_and_dashboard;
 use crate::support::binary;
 
-const EXCEPTIONS: &str = "/apis/wasmit.dev/v1alpha1/wasmpolicyexceptions";
 const AUDITS: &str = "wasmit_audits_total";
 
 #[tokio::test(flavor = "multi_thread")]

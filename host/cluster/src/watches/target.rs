@@ -9,9 +9,11 @@ use kube::discovery::{self, Scope};
 use kube::error::DiscoveryError;
 use kube::runtime::watcher;
 use kube::{Api, Client, Resource};
+use wasmit_api::{ReadGrant, is_glob};
 
+use crate::failure::api_status;
+use crate::labels::Requirement;
 use crate::object::Object;
-use crate::problem::api_status;
 
 /// Also how long a dead connection or a withdrawn permission can go unnoticed.
 const WATCH_SECONDS: u32 = 60;
@@ -43,6 +45,24 @@ impl Target {
         }
     }
 
+    /// A grant for namespaces by name needs only Roles there, and holds only their objects in memory.
+    pub fn granted_by(grant: &ReadGrant) -> Vec<Self> {
+        let requirements = Requirement::all_of(&grant.selector);
+        let requirements: Vec<_> = requirements.iter().map(Requirement::to_string).collect();
+        let target = |namespace: Option<&String>| Self {
+            group: grant.api_group.clone(),
+            resource: grant.resource.clone(),
+            namespace: namespace.cloned(),
+            name: None,
+            label_selector: (!requirements.is_empty()).then(|| requirements.join(",")),
+        };
+        let has_globs = (grant.namespaces.iter()).any(|name| is_glob(name));
+        if grant.namespaces.is_empty() || has_globs {
+            return vec![target(None)];
+        }
+        grant.namespaces.iter().map(Some).map(target).collect()
+    }
+
     /// Finds the resource's most stable version, and checks that it may be watched: a cache that
     /// could only list would look sound and then go stale.
     pub async fn open(&self, client: &Client) -> Result<(Api<Object>, ApiResource)> {
@@ -51,12 +71,9 @@ impl Target {
             .find(|(resource, _)| resource.plural == self.resource)
             .ok_or_else(|| DiscoveryError::MissingResource(self.resource.clone()))
             .map_err(kube::Error::Discovery)?;
-        let api = match (&self.namespace, capabilities.scope) {
-            (Some(namespace), Scope::Namespaced) => {
-                Api::namespaced_with(client.clone(), namespace, &resource)
-            }
-            _ => Api::all_with(client.clone(), &resource),
-        };
+        let is_namespaced = capabilities.scope == Scope::Namespaced;
+        let namespace = self.namespace.as_deref().filter(|_| is_namespaced);
+        let api = Object::api(client, &resource, namespace);
         let config = self.watcher_config();
         let trial = WatchParams {
             field_selector: config.field_selector,

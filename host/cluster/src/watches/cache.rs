@@ -14,9 +14,9 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use wasmit_document::Value;
 
-use crate::object::Object;
-use crate::problem::{FailureLog, describe};
-use crate::target::Target;
+use super::target::Target;
+use crate::failure::{FailureLog, describe};
+use crate::object::{Object, with_type};
 
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
@@ -185,12 +185,8 @@ fn key(object: &Object) -> (String, String) {
     (object.namespace().unwrap_or_default(), object.name_any())
 }
 
-/// Adds the type, which the items of a list lack, and lets go of the text with `managedFields`.
+/// Parses it anew, to let go of the text with `managedFields`.
 fn compact(mut object: Object, resource: &ApiResource) -> Result<Arc<Object>> {
-    if let Some(fields) = object.value.as_map_mut() {
-        fields.insert("apiVersion", resource.api_version.as_str().into());
-        fields.insert("kind", resource.kind.as_str().into());
-    }
-    object.value = Value::parse(&object.value.to_json())?;
+    object.value = Value::parse(&with_type(object.value, resource).to_json())?;
     Ok(Arc::new(object))
 }

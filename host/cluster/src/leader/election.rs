@@ -8,19 +8,19 @@ use kube_lease_manager::{LeaseManager, LeaseManagerBuilder};
 use tokio::time::{sleep, timeout};
 use tracing::info;
 
+use super::Leader;
 use crate::audit::periodic::keep_auditing;
 use crate::config::NAME;
+use crate::failure::FailureLog;
 use crate::installation::Installation;
-use crate::leader::Leader;
-use crate::problem::FailureLog;
 
 /// Leads whenever this replica holds the Lease.
-pub(crate) async fn keep_standing(installation: &Arc<Installation>) {
+pub(crate) async fn keep_standing(installation: Arc<Installation>) {
     let period = installation.config.renewal_period();
     let mut log = FailureLog::default();
     loop {
         // Left to itself, a manager would sleep until the Lease ran out, even if it were given up.
-        let Ok(result) = timeout(period, win(installation)).await else {
+        let Ok(result) = timeout(period, win(&installation)).await else {
             continue;
         };
         log.record("stand for leader", &result);
@@ -31,7 +31,7 @@ pub(crate) async fn keep_standing(installation: &Arc<Installation>) {
         info!("leading");
         tokio::select! {
             () = Leader::new(installation.clone()).run() => {}
-            () = keep_auditing(installation) => {}
+            () = keep_auditing(&installation) => {}
             renewals = lease.changed() => {
                 log.record("stand for leader", &renewals.map_err(Into::into));
             }

@@ -12,9 +12,9 @@ use kube::ResourceExt;
 use wasmit_admission::{Context, NamespaceLookup};
 use wasmit_document::Value;
 
-use crate::cache::Cache;
+use crate::failure::describe;
 use crate::installation::Installation;
-use crate::problem::describe;
+use crate::watches::Cache;
 
 /// Well within a review's deadline, so that a policy's `failurePolicy` gets to decide.
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(3);

@@ -4,14 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use wasmit_admission::Policy;
-use wasmit_api::{ReadGrant, Revision};
+use wasmit_api::Revision;
 
-use crate::cache::{Announce, Cache, Health};
 use crate::installation::Installation;
-use crate::labels::Requirement;
 use crate::load::{Load, Progress};
 use crate::problem::{Problem, Reason};
-use crate::target::Target;
+use crate::watches::{Announce, Cache, Health, Target};
 
 #[derive(Default)]
 pub(crate) struct Revisions {
@@ -54,7 +52,7 @@ impl Revisions {
         let held = by_id.entry(revision.id.clone()).or_insert_with(|| Held {
             load: Load::start(installation, name, &revision.spec, Some(&revision.digest)),
             reads: (revision.spec.reads.iter())
-                .flat_map(targets)
+                .flat_map(Target::granted_by)
                 .map(shared_cache)
                 .collect(),
         });
@@ -88,22 +86,4 @@ impl Held {
             }),
         }
     }
-}
-
-/// A grant for namespaces by name needs only Roles there, and holds only their objects in memory.
-pub(crate) fn targets(grant: &ReadGrant) -> Vec<Target> {
-    let requirements = Requirement::all_of(&grant.selector);
-    let requirements: Vec<_> = requirements.iter().map(Requirement::to_string).collect();
-    let target = |namespace: Option<&String>| Target {
-        group: grant.api_group.clone(),
-        resource: grant.resource.clone(),
-        namespace: namespace.cloned(),
-        name: None,
-        label_selector: (!requirements.is_empty()).then(|| requirements.join(",")),
-    };
-    let has_globs = (grant.namespaces.iter()).any(|name| name.contains(['*', '?']));
-    if grant.namespaces.is_empty() || has_globs {
-        return vec![target(None)];
-    }
-    grant.namespaces.iter().map(Some).map(target).collect()
 }

@@ -1,5 +1,9 @@
 //! What every replica does: serve the active revisions, load the pending ones, and report both.
 
+mod certificate;
+mod context;
+mod revisions;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,19 +13,17 @@ use tracing::{error, info, warn};
 use wasmit_admission::{PolicySet, printable};
 use wasmit_api::Revision;
 
-use crate::cache::Cache;
-use crate::context::CachedContext;
+use self::certificate::ServedCertificate;
+use self::context::CachedContext;
+use self::revisions::{Revisions, Runnable};
 use crate::exceptions::Exceptions;
 use crate::installation::{Installation, next_turn};
 use crate::load::Progress;
 use crate::problem::Problem;
 use crate::registration::registered_policies;
 use crate::report::{Peers, Report};
-use crate::revisions::{Revisions, Runnable};
-use crate::served_certificate::ServedCertificate;
 use crate::stand_in::stand_in;
-use crate::target::Target;
-use crate::watches::StoredPolicy;
+use crate::watches::{Cache, StoredPolicy, Target};
 
 /// How long a starting replica stays unready for a module that neither loads nor fails: long while
 /// another replica serves, and briefly while all the other policies are waiting too.
@@ -125,13 +127,11 @@ impl Serving {
     }
 
     fn is_overdue(&self) -> bool {
-        let is_alone = Peers::observe(&self.installation).0.is_empty();
-        self.started.elapsed()
-            > if is_alone {
-                PATIENCE_ALONE
-            } else {
-                PATIENCE_IN_COMPANY
-            }
+        let patience = match Peers::observe(&self.installation).is_empty() {
+            true => PATIENCE_ALONE,
+            false => PATIENCE_IN_COMPANY,
+        };
+        self.started.elapsed() > patience
     }
 
     fn prepare(

@@ -5,9 +5,9 @@ use tracing::info;
 use wasmit_server::Tls;
 
 use crate::Certificates;
+use crate::failure::FailureLog;
 use crate::installation::Installation;
 use crate::keyring::{Issued, Keyring};
-use crate::problem::FailureLog;
 
 #[derive(Default)]
 pub(crate) struct ServedCertificate {

@@ -13,12 +13,12 @@ use crate::problem::{Problem, Reason};
 use crate::stand_in::stand_in;
 use crate::watches::StoredPolicy;
 
-pub(crate) struct Reach {
+pub(crate) struct Reachability {
     excluded_namespaces: BTreeSet<String>,
     clashes: Vec<VersionClash>,
 }
 
-impl Reach {
+impl Reachability {
     pub fn new(config: &Config, policies: &[StoredPolicy]) -> Self {
         let matchers = policies
             .iter()

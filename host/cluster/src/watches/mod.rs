@@ -1,5 +1,8 @@
 //! Everything that a replica knows of the cluster, bar what policies read.
 
+mod cache;
+mod target;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -15,13 +18,13 @@ use serde_json::json;
 use wasmit_admission::Phase;
 use wasmit_api::{WasmPolicy, WasmPolicyException, WasmPolicyStatus};
 
+pub(crate) use self::cache::{Announce, Cache, Changes, Health};
+pub(crate) use self::target::Target;
 use crate::Config;
-use crate::cache::{Announce, Cache, Changes, Health};
 use crate::config::NAME;
 use crate::keyring::SECRET;
 use crate::object::Object;
 use crate::report::REPLICA_LABEL;
-use crate::target::Target;
 
 pub(crate) struct Watches {
     pub exceptions: Cache,
