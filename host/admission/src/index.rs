@@ -3,11 +3,10 @@
 //! It only rules policies out. Whatever it returns is still matched in full.
 
 use foldhash::HashMap;
-use wasmit_api::{LabelSelector, Match, SelectorOperator};
+use wasmit_api::{LabelSelector, Match, SelectorOperator, is_glob};
 use wasmit_document::{Change, Field, Value};
 
 use crate::Request;
-use crate::matching::is_glob;
 
 /// A mutator can add a label that brings in a policy which was ruled out, and then the review has
 /// to begin again. Up to this many policies, matching each one is cheaper than that risk.

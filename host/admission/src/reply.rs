@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde_json::json;
+use wasmit_document::shortened;
 
-use crate::session::shortened;
 use crate::{Conflict, Denial, Event, Outcome, Request, Shadow, Warning, annotation};
 
 /// Past 4,096 characters in all, the API server cuts every warning short and drops the late ones.

@@ -1,6 +1,7 @@
 //! Strict RFC 6902, as edits of a draft.
 
 use crate::footprint::Aspect;
+use crate::pointer;
 use crate::{Draft, EditError, Field, Intent, MAX_FIELD_DEPTH, Step, Text, Value, count_values};
 
 type Applied<T = ()> = Result<T, EditError>;
@@ -210,11 +211,7 @@ fn pointer(text: Option<&Value>, problem: &'static str) -> Applied<Vec<Text>> {
     let text = text
         .filter(has_valid_escapes)
         .ok_or(EditError::InvalidPatch(problem))?;
-    Ok(text
-        .split('/')
-        .skip(1)
-        .map(|token| token.replace("~1", "/").replace("~0", "~").into())
-        .collect())
+    Ok(pointer::tokens(text).map(Text::from).collect())
 }
 
 fn index(token: &str) -> Applied<usize> {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use crate::adopt::is_unchanged;
 use crate::change::{Pairing, for_each_difference};
+use crate::pointer::push_escaped;
 use crate::write::write_string;
 use crate::{Draft, EditError, Field, List, MAX_FIELD_DEPTH, Value};
 
@@ -153,14 +154,5 @@ impl Differ {
             pointer: self.pointer.clone(),
             value: value.cloned(),
         });
-    }
-}
-
-/// Appends a key as a JSON pointer spells it.
-pub fn push_escaped(key: &str, pointer: &mut String) {
-    if key.contains(['~', '/']) {
-        pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
-    } else {
-        pointer.push_str(key);
     }
 }

@@ -20,11 +20,7 @@ impl Value {
 
     /// The JSON, cut to a length that suits a message.
     pub fn abridged(&self, max_chars: usize) -> String {
-        let json = self.to_json();
-        match json.char_indices().nth(max_chars) {
-            Some((cut, _)) => format!("{}…", &json[..cut]),
-            None => json,
-        }
+        shortened(&self.to_json(), max_chars)
     }
 
     pub(crate) fn write_json(&self, json: &mut String) {
@@ -94,6 +90,14 @@ pub(crate) fn write_string(text: &str, json: &mut String) {
         json.extend(["\"", text, "\""]);
     } else {
         json.push_str(&serde_json::to_string(text).expect("a string always serializes"));
+    }
+}
+
+/// The text, with `…` for whatever comes after `max_chars`.
+pub fn shortened(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.to_owned(),
     }
 }
 

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use wasmit_admission::{SpecError, printable};
+use wasmit_document::pointer::tokens;
 
 use crate::manifest::{Document, Location, ManifestError};
-use crate::pointer::tokens;
 
 /// Everything that is wrong, shown one fault to a line.
 #[derive(Clone, Debug)]

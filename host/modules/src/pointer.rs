@@ -1,7 +1,7 @@
 //! JSON pointers, which is how a fault names its field.
 
 use serde_path_to_error::{Path, Segment};
-use wasmit_document::push_escaped;
+use wasmit_document::pointer::push_escaped;
 
 /// The pointer to a key of the map at `parent`.
 pub(crate) fn pointer_to(parent: &str, key: &str) -> String {
@@ -17,10 +17,4 @@ pub fn pointer_of(path: &Path) -> String {
             Segment::Seq { index } => format!("{parent}/{index}"),
             other => pointer_to(&parent, &other.to_string()),
         })
-}
-
-/// The keys and indices along a pointer.
-pub(crate) fn tokens(pointer: &str) -> impl Iterator<Item = String> {
-    let escaped = pointer.split('/').skip(1);
-    escaped.map(|token| token.replace("~1", "/").replace("~0", "~"))
 }

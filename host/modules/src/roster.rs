@@ -123,7 +123,7 @@ impl Roster {
         let known = &self.policies.first_by_name;
         let named = spec.policies.iter().enumerate();
         named
-            .filter(|(_, name)| !name.contains(['*', '?']) && !known.contains_key(*name))
+            .filter(|(_, name)| !wasmit_api::is_glob(name) && !known.contains_key(*name))
             .map(|(index, name)| {
                 let hint = nearest(name, known.keys().map(String::as_str))
                     .map(|near| format!("; did you mean {near:?}?"));

@@ -1,4 +1,4 @@
-//! How wasmtime is set up. With or without a pool it compiles the same code, so one cache serves.
+//! How wasmtime is set up. The compiler needs no pool, and its code fits a pool of any size.
 
 use std::num::NonZeroUsize;
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use wasmit_admission::{Failure, FailureKind};
+use wasmit_document::shortened;
 use wasmtime::{FrameInfo, Trap, WasmBacktrace};
 use wasmtime_wasi::{I32Exit, ResourceTableError};
 
@@ -109,11 +110,16 @@ pub(crate) fn overloaded(allowed: Duration) -> Failure {
     )
 }
 
-pub(crate) fn abridged(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(MAX_QUOTED_CHARS) {
-        text.replace_range(end.., "…");
-    }
-    text
+pub(crate) fn over_budget(bytes: usize) -> Failure {
+    let needed = quantity(bytes.next_multiple_of(1 << 20));
+    Failure::new(
+        FailureKind::Overloaded,
+        format!("needed {needed} of memory, which the host's budget cannot spare"),
+    )
+}
+
+pub(crate) fn abridged(text: String) -> String {
+    shortened(&text, MAX_QUOTED_CHARS)
 }
 
 fn rounded(time: Duration) -> String {

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tracing::{Level, debug, enabled, info, warn};
 use wasmit_admission::{Event, Outcome, Phase, Request, RunResult, printable};
+use wasmit_document::shortened;
 
 use crate::metrics::ReviewOutcome;
 
@@ -147,9 +148,5 @@ fn shadows(phase: Phase, request: &Request, outcome: &Outcome) {
 
 /// Text from a requester, a policy or a file, made short and harmless.
 pub(crate) fn shown(text: impl Display) -> String {
-    let mut text = text.to_string();
-    if let Some((end, _)) = text.char_indices().nth(SHOWN_CHARS) {
-        text.replace_range(end.., "...");
-    }
-    printable(&text).into_owned()
+    printable(&shortened(&text.to_string(), SHOWN_CHARS)).into_owned()
 }

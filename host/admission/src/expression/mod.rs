@@ -12,11 +12,10 @@ use std::{panic, thread};
 
 use cel::{Context, Deadline, Env, ExecutionError, RuntimeOptions, extensions};
 use foldhash::HashMap;
-use wasmit_document::{Draft, Field, MAX_FIELD_DEPTH, MAX_NESTING, Map, Value};
+use wasmit_document::{Draft, Field, MAX_FIELD_DEPTH, MAX_NESTING, Map, Value, shortened};
 
 use self::needs::Needs;
 use crate::review::Surroundings;
-use crate::session::shortened;
 use crate::{Failure, FailureKind};
 
 const VARIABLES: [&str; 4] = ["object", "oldObject", "request", "namespaceObject"];

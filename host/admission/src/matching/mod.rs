@@ -6,7 +6,7 @@ pub(crate) mod well_known;
 
 use std::fmt;
 
-use wasmit_api::{LabelSelector, Match, Operation};
+use wasmit_api::{LabelSelector, Match, Operation, is_glob};
 use wasmit_document::Value;
 use wildmatch::WildMatch;
 
@@ -216,8 +216,4 @@ impl Globs {
         self.exact.iter().any(|exact| exact == name)
             || self.patterns.iter().any(|pattern| pattern.matches(name))
     }
-}
-
-pub(crate) fn is_glob(name: &str) -> bool {
-    name.contains(['*', '?'])
 }

@@ -18,9 +18,8 @@ use self::budget::Budget;
 pub(crate) use self::cluster::Grant;
 pub use self::edit::Edit;
 pub use self::read::{Container, ContainerType, Node};
-pub(crate) use self::report::shortened;
 use crate::review::Surroundings;
-use crate::{Failure, FailureKind, Name, Phase, Policy};
+use crate::{Failure, FailureKind, Phase, Policy};
 
 pub struct Session {
     surroundings: Arc<Surroundings>,
@@ -110,10 +109,6 @@ impl Session {
 
     pub fn seed(&self) -> u64 {
         self.surroundings.seed()
-    }
-
-    pub fn policy_name(&self) -> &Name {
-        &self.policy.name
     }
 
     /// If so, the host must not quote the policy's output in a message.

@@ -175,13 +175,11 @@ impl Session {
             Place::Object(field) => field.get(self.draft.unrecorded()),
             Place::Fixed(value) => value.as_ref(),
         };
-        let (is_known, keys) = (
-            object.and_then(known_template_keys).is_some(),
-            object.and_then(pod_template_keys),
-        );
-        if !is_known {
-            self.look_from(start.descend(CUSTOM_CONTAINERS), &[], Draft::peek);
+        if let Some(keys) = object.and_then(known_template_keys) {
+            return Ok(Some(start.descend(keys)));
         }
+        let keys = object.and_then(pod_template_keys);
+        self.look_from(start.descend(CUSTOM_CONTAINERS), &[], Draft::peek);
         Ok(keys.map(|keys| start.descend(keys)))
     }
 

@@ -1,5 +1,7 @@
 //! What a policy says to people: denials, warnings and its log, each within bounds.
 
+use wasmit_document::shortened;
+
 use super::{Path, Place, Session};
 use crate::{Failure, Verdict};
 
@@ -48,16 +50,5 @@ impl Session {
             self.log
                 .replace_range(..last_bytes(&self.log, MAX_LOG_BYTES / 2), "…");
         }
-    }
-
-    pub fn log(&self) -> &str {
-        &self.log
-    }
-}
-
-pub(crate) fn shortened(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text.to_owned(),
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 use wasmit_document::Value;
+use wasmit_document::pointer::tokens;
 
 use super::{Location, ManifestError, location, yaml};
-use crate::pointer::tokens;
 
 /// A value that knows where in its file each of its parts was written. Cheap to clone.
 #[derive(Clone, Debug)]
