@@ -5,6 +5,7 @@
 
 mod convert;
 mod needs;
+mod sets;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
@@ -59,13 +60,13 @@ static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
         extensions::lists,
         extensions::math,
         extensions::network,
-        extensions::sets,
         extensions::strings,
         extensions::two_var_comprehensions,
+        sets::library,
     ];
     for library in libraries {
         env.add_extension(library)
-            .expect("the crate's own libraries do not clash");
+            .expect("these libraries do not clash");
     }
     env.set_options(RuntimeOptions::default().with_max_iterations(MAX_ITERATIONS));
     Arc::new(env)

@@ -269,6 +269,35 @@ fn the_documented_subset_of_cel_works_and_the_rest_is_refused_at_load() {
 }
 
 #[test]
+fn sets_go_by_cels_equality() {
+    for expression in [
+        "[2, 1, 2u, 1.0, 1.5, 1.5, '1'].distinct() == [2, 1, 1.5, '1']",
+        "[{'a': [1], 'b': null}, {'b': null, 'a': [1.0]}, {'a': [2]}].distinct().size() == 2",
+        "[timestamp('2020-01-01T01:00:00+01:00'), timestamp('2020-01-01T00:00:00Z')].distinct().size() == 1",
+        "[b'a', b'a', ip('::1'), ip('0::1'), true, true].distinct().size() == 3",
+        "[0, 0, 0, 0, 0].map(_, optional.of({'a': 1, 'b': 2, 'c': 3})).distinct().size() == 1",
+        "[optional.of(1), optional.of(1.0), optional.none(), 1].distinct().size() == 3",
+        "lists.range(200000).map(_, double('NaN')).distinct().size() == 200000",
+        "sets.contains([1, 2], [2u, 2]) && sets.contains([], []) && !sets.contains([1], [1, 2])",
+        "sets.equivalent([1, 1, 2], [2.0, 1]) && !sets.equivalent([1, 2], [1])",
+        "sets.intersects([[1], 2], [[1u]]) && !sets.intersects([1], []) && !sets.intersects([1], ['1'])",
+    ] {
+        assert!(
+            is_matched(condition(expression), &recorded("pod-small-create")),
+            "{expression}"
+        );
+    }
+}
+
+#[test]
+fn sets_take_a_requesters_longest_list() {
+    let items: Vec<_> = (0..200_000).map(|number| json!({"n": number})).collect();
+    let pod = request(&json!({"kind": "Pod", "items": items}), json!({}));
+    let expression = "sets.equivalent(object.items.distinct(), object.items.reverse())";
+    assert!(is_matched(condition(expression), &pod));
+}
+
+#[test]
 fn a_false_condition_outweighs_a_broken_one_and_otherwise_the_failure_policy_decides() {
     let broken = json!({"name": "broken", "expression": "object.spec.missing == 1"});
     assert!(!is_matched(

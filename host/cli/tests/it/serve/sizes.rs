@@ -28,8 +28,9 @@ async fn a_review_is_charged_for_its_values_as_well_as_its_length() {
 
 #[tokio::test]
 async fn a_large_review_is_denied_at_its_deadline_though_its_work_cannot_be_interrupted() {
-    // One call of `distinct`, which compares each item with every other.
-    let slow = json!({"name": "slow", "expression": "object.status.distinct().size() > 0"});
+    // CEL looks at the clock only in a loop, and this has none.
+    let slow = ["object.status.distinct().size() > 0"; 200].join(" && ");
+    let slow = json!({"name": "slow", "expression": slow});
     let more = json!({"match": {"matchConditions": [slow]}});
     let project = project(&[labeller("team", "a", more)]);
     let server = serve(&project, &[]).await;
