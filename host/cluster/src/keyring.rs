@@ -12,10 +12,10 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::ByteString;
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa,
-    KeyPair, KeyUsagePurpose, date_time_ymd,
+    KeyUsagePurpose, date_time_ymd,
 };
 use sha2::{Digest, Sha256};
-use wasmit_server::Tls;
+use wasmit_server::{Tls, new_key};
 
 use crate::object::Object;
 
@@ -154,12 +154,12 @@ impl Issued {
         let mut ca = parameters(Vec::new(), format!("wasmit CA of {now:.3}"))?;
         ca.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         ca.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        let ca = CertifiedIssuer::self_signed(ca, KeyPair::generate()?)?;
+        let ca = CertifiedIssuer::self_signed(ca, new_key()?)?;
 
         let mut server = parameters(vec![host.to_owned()], "wasmit".to_owned())?;
         server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         server.use_authority_key_identifier_extension = true;
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         Ok(Self {
             ca: ca.pem(),
             certificate: server.signed_by(&key, &ca)?.pem(),

@@ -26,4 +26,4 @@ pub use memory::MemoryBudget;
 pub use metrics::{AuditResult, MetricDescription, describe_metrics};
 pub use server::{BindError, Config, Server};
 pub use state::State;
-pub use tls::{Tls, TlsError, TlsFiles};
+pub use tls::{Tls, TlsError, TlsFiles, new_key};

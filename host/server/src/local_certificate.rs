@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-use crate::TlsFiles;
+use rcgen::CertificateParams;
+
+use crate::{TlsFiles, new_key};
 
 /// The last is how an API server in Docker, as kind runs it, reaches the machine.
 const NAMES: [&str; 4] = ["localhost", "127.0.0.1", "::1", "host.docker.internal"];
@@ -33,8 +35,10 @@ pub fn local_certificate(folder: &Path) -> io::Result<TlsFiles> {
 /// Renames a finished folder into place, so that nobody sees one server's key with another's
 /// certificate.
 fn create(folder: &Path) -> io::Result<()> {
-    let made =
-        rcgen::generate_simple_self_signed(NAMES.map(String::from)).map_err(io::Error::other)?;
+    let signing_key = new_key().map_err(io::Error::other)?;
+    let certificate = CertificateParams::new(NAMES.map(String::from))
+        .and_then(|parameters| parameters.self_signed(&signing_key))
+        .map_err(io::Error::other)?;
     let parent = folder.parent().unwrap_or(folder);
     fs::create_dir_all(parent)?;
     let draft = tempfile::Builder::new()
@@ -45,7 +49,7 @@ fn create(folder: &Path) -> io::Result<()> {
         .create_new(true)
         .mode(0o600)
         .open(draft.path().join(KEY))?;
-    key.write_all(made.signing_key.serialize_pem().as_bytes())?;
-    fs::write(draft.path().join(CERTIFICATE), made.cert.pem())?;
+    key.write_all(signing_key.serialize_pem().as_bytes())?;
+    fs::write(draft.path().join(CERTIFICATE), certificate.pem())?;
     fs::rename(draft.path(), folder)
 }

@@ -131,6 +131,12 @@ fn in_file(path: &Path, problem: impl Display) -> TlsError {
     }
 }
 
+/// P-256, since a handshake with rcgen's default, P-384, costs as much as several reviews, and an
+/// overloaded server has one for nearly every review.
+pub fn new_key() -> Result<rcgen::KeyPair, rcgen::Error> {
+    rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
+}
+
 /// At least one.
 fn certificates(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, String> {
     match CertificateDer::pem_slice_iter(without_bom(pem)).collect::<Result<Vec<_>, _>>() {

@@ -20,10 +20,11 @@ pub struct Identity {
 impl Identity {
     pub fn generate() -> Self {
         let names = ["localhost".to_owned(), "127.0.0.1".to_owned()];
-        let made = rcgen::generate_simple_self_signed(names).expect("make a certificate");
+        let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).expect("make a key");
+        let made = rcgen::CertificateParams::new(names).and_then(|names| names.self_signed(&key));
         Self {
-            certificate: made.cert.pem(),
-            key: made.signing_key.serialize_pem(),
+            certificate: made.expect("make a certificate").pem(),
+            key: key.serialize_pem(),
         }
     }
 
