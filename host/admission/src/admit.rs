@@ -23,7 +23,20 @@ pub struct Options {
     pub explain: bool,
     /// Record on a changed object which policy set which field.
     pub annotate: bool,
+    pub room: Room,
 }
+
+/// What an overloaded host can still afford. A run that it cannot afford fails as `overloaded`, so
+/// the policy's mode and `failurePolicy` decide the request, as after any other failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Room {
+    Enough,
+    /// For runs that end at once, without waiting for a turn or giving up the thread.
+    ForQuickRuns,
+    ForNoRuns,
+}
+
+pub(crate) const NO_ROOM: &str = "the host is too busy; try again";
 
 impl Options {
     /// Options for a review that starts now and may take `budget`.
@@ -34,6 +47,7 @@ impl Options {
             now: jiff::Timestamp::now(),
             explain: false,
             annotate: false,
+            room: Room::Enough,
         }
     }
 }

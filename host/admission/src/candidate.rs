@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use futures::FutureExt;
 use wasmit_document::Value;
 
+use crate::admit::NO_ROOM;
 use crate::index::Shelf;
 use crate::{
-    Event, Exception, Mismatch, NamespaceLookup, Options, Phase, Policy, PolicySet, Request,
+    Event, Exception, Mismatch, NamespaceLookup, Options, Phase, Policy, PolicySet, Request, Room,
 };
 
 /// Whether it applies also depends on the object at its turn.
@@ -59,7 +61,7 @@ impl<'a> Search<'a> {
         }
         let is_wanted = !search.found.is_empty() || shelf.goes_by_namespace_labels();
         let namespace = match is_wanted && !request.namespace.is_empty() {
-            true => Some(options.context.namespace(&request.namespace).await),
+            true => Some(look_up_namespace(&request.namespace, options).await),
             false => None,
         };
         search.add(shelf.for_namespace(namespace.as_ref().and_then(|lookup| lookup.as_ref().ok())));
@@ -125,6 +127,14 @@ impl<'a> Search<'a> {
             .matcher
             .check_request(self.request);
         own.or(self.is_off_limits.then_some(Mismatch::MirrorPod))
+    }
+}
+
+async fn look_up_namespace(name: &str, options: &Options) -> NamespaceLookup {
+    let lookup = options.context.namespace(name);
+    match options.room {
+        Room::Enough => lookup.await,
+        _ => (lookup.now_or_never()).unwrap_or_else(|| Err(NO_ROOM.to_owned())),
     }
 }
 

@@ -31,7 +31,7 @@ mod validation;
 mod versions;
 mod workload;
 
-pub use admit::{Options, admit};
+pub use admit::{Options, Room, admit};
 pub use context::{Context, NamespaceLookup, NoContext};
 pub use description::Description;
 pub use exception::Exception;

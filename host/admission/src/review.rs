@@ -4,12 +4,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use wasmit_document::{Footprint, Value};
 
+use crate::admit::NO_ROOM;
 use crate::candidate::Candidate;
+use crate::session::{Remains, Reservation};
 use crate::{
     Context, Event, Failure, FailureKind, Mismatch, Name, NamespaceLookup, Options, Outcome, Phase,
-    Policy, Request, Run, RunResult, Session, Verdict, Warning,
+    Policy, Request, Room, Run, RunResult, Session, Verdict, Warning,
 };
 
 pub(crate) struct Review<'a> {
@@ -20,6 +23,7 @@ pub(crate) struct Review<'a> {
     warnings: Vec<Warning>,
     /// With `explain`, why each policy last did not match.
     mismatches: Vec<(Name, Mismatch)>,
+    reservations: Vec<Reservation>,
 }
 
 /// What is the same for every run of a review.
@@ -64,6 +68,7 @@ impl<'a> Review<'a> {
             trace: Vec::new(),
             warnings: Vec::new(),
             mismatches: Vec::new(),
+            reservations: Vec::new(),
         }
     }
 
@@ -138,34 +143,40 @@ impl<'a> Review<'a> {
     /// Runs a policy once on a version of the object, and records the run.
     pub async fn run(&mut self, policy: &Arc<Policy>, object: &Value, pass: usize) -> Finished {
         let started = Instant::now();
-        let session = Box::new(Session::new(
-            Arc::clone(&self.surroundings),
-            Arc::clone(policy),
-            object.clone(),
-            started,
-        ));
-        let (session, verdict) = if started < self.surroundings.deadline {
-            policy.program.run(session).await
-        } else {
-            (
-                session,
-                Err(Failure::new(
-                    FailureKind::Timeout,
-                    "the review ran out of time before this policy's turn",
-                )),
-            )
+        let new_session = || {
+            let (surroundings, policy) = (Arc::clone(&self.surroundings), Arc::clone(policy));
+            Box::new(Session::new(surroundings, policy, object.clone(), started))
         };
-        let (edited, footprint, warnings, log) = session.finish();
+        let not_run = |kind, cause| (new_session(), Err(Failure::new(kind, cause)));
+        let no_room = || not_run(FailureKind::Overloaded, NO_ROOM);
+        let run = || policy.program.run(new_session());
+        let (session, verdict) = match self.options.room {
+            _ if started >= self.surroundings.deadline => not_run(
+                FailureKind::Timeout,
+                "the review ran out of time before this policy's turn",
+            ),
+            Room::Enough => run().await,
+            Room::ForQuickRuns => run().now_or_never().unwrap_or_else(no_room),
+            Room::ForNoRuns => no_room(),
+        };
+        let Remains {
+            object: edited,
+            footprint,
+            warnings,
+            log,
+            reservation,
+        } = session.finish();
         let result = match &verdict {
             Ok(Verdict::Allow) => RunResult::Allowed,
             Ok(Verdict::Deny { message, .. }) => RunResult::Denied(message.clone()),
             Err(failure) => RunResult::Failed(failure.clone()),
         };
-        let object = if result == RunResult::Allowed {
+        let edited = if result == RunResult::Allowed {
             edited
         } else {
             object.clone()
         };
+        self.reservations.extend(reservation);
         self.trace.push(Event::Ran(Run {
             duration: started.elapsed(),
             log,
@@ -173,7 +184,7 @@ impl<'a> Review<'a> {
         }));
         Finished {
             verdict,
-            object,
+            object: edited,
             footprint,
             warnings,
             event: self.trace.len() - 1,

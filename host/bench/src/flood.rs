@@ -1,5 +1,5 @@
 //! Load that does not wait for replies. Like the API server, it opens another connection whenever
-//! all are busy, keeps 25 idle ones, and never retries.
+//! all are busy, keeps 25 idle ones until the server closes them, and never retries.
 
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
@@ -84,6 +84,7 @@ impl<'a> Flood<'a> {
     async fn call(&self, due: Instant) -> Result<Answer> {
         let call = &self.calls[self.sent.replace(self.sent.get() + 1) % self.calls.len()];
         let exchange = async {
+            self.idle.borrow_mut().retain(Client::is_open);
             let idle = self.idle.borrow_mut().pop();
             let mut client = match idle {
                 Some(client) => client,

@@ -8,14 +8,16 @@ use wasmtime_wasi::{WasiCtxView, WasiView};
 
 use crate::limiter::Limiter;
 use crate::output::Output;
-use crate::ticker;
 use crate::wasi::{MAX_RESOURCES, Wasi};
+use crate::{failure, ticker};
 
 /// What a guest may hand over in one call: above the session's limit, which has the better error.
 const MAX_CALL_BYTES: usize = 16 << 20;
 /// Loading is rare and may compete with compilers, so `describe` has room to spare.
 const DESCRIBE_TIME: Duration = Duration::from_secs(5);
 const DESCRIBE_MEMORY: usize = 256 << 20;
+/// Some hundreds of fields, so that ordinary policies run even while the budget is used up.
+const UNRESERVED_CHANGES: usize = 256 << 10;
 
 pub(crate) struct Guest {
     /// None during `describe`.
@@ -73,6 +75,22 @@ impl Guest {
     pub(crate) fn cover_host_memory(&mut self, more: usize) -> wasmtime::Result<()> {
         let held = self.session.as_deref().map_or(0, Session::host_memory);
         self.limiter.cover(held + more)
+    }
+
+    /// A mutator's changes stay in the host while the review goes on, or waits for other policies.
+    pub(crate) fn reserve_for_changes(&mut self) -> Result<(), Failure> {
+        let (Some(session), Some(share)) = (&mut self.session, &mut self.limiter.share) else {
+            return Ok(());
+        };
+        let bytes = session.host_memory();
+        if bytes > UNRESERVED_CHANGES && session.has_edited() {
+            session.reserve(
+                share
+                    .split_off(bytes)
+                    .ok_or_else(|| failure::over_budget(bytes))?,
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn output(&mut self) -> &Output {

@@ -5,7 +5,7 @@ use wasmit_admission::{Failure, FailureKind};
 use wasmtime::ResourceLimiter;
 
 use crate::pool::{MAX_TABLE_ELEMENTS, MemoryShare};
-use crate::quantity;
+use crate::{failure, quantity};
 
 /// Python has 14 modules, and an instance or two for each and for each imported interface.
 const MAX_CORE_INSTANCES: usize = 128;
@@ -44,16 +44,8 @@ impl Limiter {
     pub(crate) fn cover(&mut self, in_host: usize) -> wasmtime::Result<()> {
         self.in_host = in_host;
         let total = self.used.saturating_add(in_host);
-        if self
-            .share
-            .as_mut()
-            .is_some_and(|share| !share.grow_to(total))
-        {
-            let message = format!(
-                "needed {} of memory, which the host's budget cannot spare",
-                quantity(total.next_multiple_of(1 << 20))
-            );
-            return Err(Failure::new(FailureKind::Overloaded, message).into());
+        if (self.share.as_mut()).is_some_and(|share| !share.grow_to(total)) {
+            return Err(failure::over_budget(total).into());
         }
         Ok(())
     }

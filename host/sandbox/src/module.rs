@@ -152,6 +152,9 @@ impl Program for Runner {
                     .get_typed_func::<(), (Result<types::Verdict, String>,)>(&mut *store, export)?;
                 let (answer,) = function.call_async(&mut *store, ()).await?;
                 let verdict = answer.map_err(|message| failure::returned(message, store.data()))?;
+                if matches!(verdict, types::Verdict::Allow) {
+                    store.data_mut().reserve_for_changes()?;
+                }
                 Ok(store.data_mut().verdict(verdict)?)
             };
             let (guest, verdict) = self.call(Some(session), judge).await;

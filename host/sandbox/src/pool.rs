@@ -111,6 +111,11 @@ impl MemoryShare {
                 .map(|more| self.0.merge(more))
                 .is_ok()
     }
+
+    /// Splits off enough for `bytes` that outlive the run and its slot, or none if there is no room.
+    pub(crate) fn split_off(&mut self, bytes: usize) -> Option<OwnedSemaphorePermit> {
+        (self.grow_to(SLOT_MEMORY + bytes)).then(|| self.0.split(bytes.div_ceil(PAGE)))?
+    }
 }
 
 fn pages_beyond_slot(bytes: usize) -> usize {

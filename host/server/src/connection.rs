@@ -15,6 +15,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 use tracing::debug;
 
+use crate::backlog::Ticket;
 use crate::webhook::Webhook;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -32,7 +33,12 @@ const READ_BUFFER_BYTES: usize = 32 << 10;
 /// Bounds a request's header, and what hyper holds on to between requests.
 const HTTP_BUFFER_BYTES: usize = 32 << 10;
 
-pub(crate) async fn serve(stream: net::TcpStream, webhook: Arc<Webhook>, activity: Arc<Activity>) {
+pub(crate) async fn serve(
+    stream: net::TcpStream,
+    ticket: Ticket,
+    webhook: Arc<Webhook>,
+    activity: Arc<Activity>,
+) {
     let peer = stream.peer_addr().ok();
     let metrics = &webhook.state.metrics;
     let _open = metrics.open_connection();
@@ -46,9 +52,13 @@ pub(crate) async fn serve(stream: net::TcpStream, webhook: Arc<Webhook>, activit
     };
     activity.enter(Stage::Idle);
 
-    let (webhook, activity) = (&*webhook, &*activity);
+    // The API server's timeout for the first review has been running since it dialled.
+    let setup_time = &Mutex::new(ticket.issued.elapsed());
+    let (webhook, activity, backlog) = (&*webhook, &*activity, &ticket.backlog);
     let service = service_fn(|request| async move {
-        let mut response = webhook.respond(request, activity).await;
+        let spent =
+            std::mem::take(&mut *setup_time.lock().expect("nothing panics under this lock"));
+        let mut response = webhook.respond(request, spent, activity, backlog).await;
         if webhook.state.is_draining() {
             response
                 .headers_mut()

@@ -3,7 +3,9 @@
 //!
 //! A review's way: `server` accepts its connection and hands it to a `worker`, `connection` speaks
 //! TLS and HTTP, `body` reads it, `webhook` calls the core, and `metrics` and `log` record it.
+//! Under overload, `budget` and `backlog` say when there is no memory or no time for it.
 
+mod backlog;
 mod body;
 mod budget;
 mod connection;

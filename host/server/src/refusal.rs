@@ -24,6 +24,8 @@ pub(crate) enum Refusal {
     Overdue,
     #[error("there is no room for the review in the memory budget; try again")]
     Overloaded,
+    #[error("reviews are arriving faster than it can evaluate them; try again")]
+    Behind,
     #[error("the policies are not loaded yet; try again")]
     NotReady,
     #[error("it hit a bug, which its log shows")]
@@ -38,7 +40,7 @@ impl Refusal {
             Self::Unreadable(_) => ("unreadable", StatusCode::BAD_REQUEST),
             Self::Timeout => ("timeout", StatusCode::REQUEST_TIMEOUT),
             Self::Overdue => ("timeout", StatusCode::GATEWAY_TIMEOUT),
-            Self::Overloaded => ("overloaded", StatusCode::TOO_MANY_REQUESTS),
+            Self::Overloaded | Self::Behind => ("overloaded", StatusCode::TOO_MANY_REQUESTS),
             Self::NotReady => ("not_ready", StatusCode::SERVICE_UNAVAILABLE),
             Self::Panic => ("panic", StatusCode::INTERNAL_SERVER_ERROR),
         };

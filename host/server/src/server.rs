@@ -19,7 +19,7 @@ use crate::{MemoryBudget, State, health};
 const PAUSE_AFTER_ACCEPT_ERROR: Duration = Duration::from_millis(100);
 
 /// The usual 128 is less than one API server opens in a burst, and the rest would retry a second later.
-const BACKLOG: u32 = 1024;
+const LISTEN_QUEUE: u32 = 4096;
 
 pub struct Config {
     /// For `/mutate` and `/validate`, over TLS.
@@ -128,7 +128,7 @@ fn listen(address: &mut SocketAddr) -> Result<TcpListener, BindError> {
         };
         socket.set_reuseaddr(true)?;
         socket.bind(asked)?;
-        socket.listen(BACKLOG)
+        socket.listen(LISTEN_QUEUE)
     };
     let listener = bind().map_err(error)?;
     *address = listener.local_addr().map_err(error)?;

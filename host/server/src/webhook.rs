@@ -13,8 +13,9 @@ use hyper::body::Incoming;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
 use hyper::{Method, StatusCode};
 use tokio::time::timeout_at;
-use wasmit_admission::{Options, Phase, admit, reply};
+use wasmit_admission::{Options, Outcome, Phase, Room, admit, reply};
 
+use crate::backlog::Backlog;
 use crate::body::Body;
 use crate::budget::ReviewBudget;
 use crate::connection::{Activity, Stage};
@@ -45,20 +46,24 @@ pub(crate) struct Webhook {
     pub annotate: bool,
 }
 
-/// What a request's path and query ask for.
+/// How one review is to be evaluated.
 #[derive(Clone, Copy)]
 struct Call {
     phase: Phase,
     started: Instant,
     deadline: Instant,
     annotate: bool,
+    is_shed: bool,
 }
 
 impl Webhook {
+    /// `spent` is how much of the request's timeout went on setting up its connection.
     pub async fn respond(
         &self,
         request: hyper::Request<Incoming>,
+        spent: Duration,
         activity: &Activity,
+        backlog: &Arc<Backlog>,
     ) -> Response {
         let phase = match request.uri().path() {
             "/mutate" => Phase::Mutate,
@@ -78,19 +83,22 @@ impl Webhook {
             return response;
         }
         let started = activity.enter(Stage::Receiving);
-        let deadline = started + time_budget(request.uri().query());
-        let call = Call {
-            phase,
-            started,
-            deadline,
-            annotate: self.annotate,
-        };
+        let budget = time_budget(request.uri().query());
+        let left = budget.saturating_sub(spent + backlog.time_queued());
+        let deadline = started + left.max(MIN_BUDGET);
 
         let mut body = Body::new(&self.budget);
         if let Err(refusal) = body.receive(request.into_body(), started, deadline).await {
             return refusal.respond(body.bytes(), &self.state.metrics);
         }
         activity.enter(Stage::Evaluating);
+        let call = Call {
+            phase,
+            started,
+            deadline,
+            annotate: self.annotate,
+            is_shed: backlog.must_shed(backlog.time_queued(), budget),
+        };
         if body.is_small() {
             return call.answer(&self.state, &mut body).await;
         }
@@ -113,29 +121,50 @@ impl Call {
     async fn evaluate(self, state: &State, body: &mut Body) -> Result<String, Refusal> {
         let policies = state.policies.load_full().ok_or(Refusal::NotReady)?;
         let request = Arc::new(body.parse()?);
-        let options = Options {
-            context: Arc::clone(&**state.context.load()),
-            deadline: self.deadline,
-            now: jiff::Timestamp::now(),
-            explain: false,
-            annotate: self.annotate,
+        let (set, request) = (&policies.set, &request);
+        let admit = |room| async move {
+            let options = Options {
+                context: Arc::clone(&**state.context.load()),
+                deadline: self.deadline,
+                now: jiff::Timestamp::now(),
+                explain: false,
+                annotate: self.annotate,
+                room,
+            };
+            admit(set, self.phase, request, &options).await
         };
-        let mut admitting = pin!(admit(&policies.set, self.phase, &request, &options));
-        let outcome = match poll!(&mut admitting) {
-            Poll::Ready(outcome) => outcome,
-            Poll::Pending => {
-                body.prepare_to_wait()?;
-                let in_time = timeout_at((self.deadline + GRACE).into(), admitting);
-                in_time.await.map_err(|_| Refusal::Overdue)?
-            }
-        };
-        let reply = reply(&request, &outcome);
+        let outcome = self.as_room_allows(body, admit).await?;
+        let reply = reply(request, &outcome);
 
         let duration = self.started.elapsed();
         state.metrics.record_review(self.phase, &outcome, duration);
         policies.metrics.record(&outcome);
-        log::review(self.phase, &request, &outcome, duration);
+        log::review(self.phase, request, &outcome, duration);
         Ok(reply)
+    }
+
+    /// A review that finds no room is still admitted if no policy that fails closed needs any.
+    async fn as_room_allows<F: Future<Output = Outcome>>(
+        self,
+        body: &mut Body,
+        admit: impl Fn(Room) -> F,
+    ) -> Result<Outcome, Refusal> {
+        if self.is_shed {
+            let outcome = admit(Room::ForNoRuns).now_or_never();
+            return outcome.filter(Outcome::is_allowed).ok_or(Refusal::Behind);
+        }
+        let refusal = {
+            let mut admitting = pin!(admit(Room::Enough));
+            if let Poll::Ready(outcome) = poll!(&mut admitting) {
+                return Ok(outcome);
+            }
+            let Err(refusal) = body.prepare_to_wait() else {
+                let in_time = timeout_at((self.deadline + GRACE).into(), admitting);
+                return in_time.await.map_err(|_| Refusal::Overdue);
+            };
+            refusal
+        };
+        admit(Room::ForQuickRuns).now_or_never().ok_or(refusal)
     }
 }
 

@@ -10,6 +10,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::AbortHandle;
 use tokio::time::{interval, sleep};
 
+use crate::backlog::{Backlog, Ticket};
 use crate::connection::{self, Activity};
 use crate::webhook::Webhook;
 
@@ -21,11 +22,17 @@ const SWEEP_PERIOD: Duration = Duration::from_millis(250);
 const PATIENCE: Duration = Duration::from_secs(1);
 const ROOM_CHECK_PERIOD: Duration = Duration::from_millis(10);
 
+/// A worker that is behind soon frees places by shedding reviews, so connections can wait for them.
+const PATIENCE_WHEN_BEHIND: Duration = Duration::from_secs(3);
+const WAITING_PER_PLACE_WHEN_BEHIND: usize = 8;
+
 /// As much as a main thread has, so that what works in `wasmit run` works here.
 pub(crate) const STACK_BYTES: usize = 8 << 20;
 
+type Accepted = (net::TcpStream, Ticket);
+
 pub(crate) struct Workers {
-    queues: Vec<UnboundedSender<net::TcpStream>>,
+    queues: Vec<(UnboundedSender<Accepted>, Arc<Backlog>)>,
     next: usize,
     /// Nothing is sent on it: it closes when the last worker has ended.
     ended: UnboundedReceiver<()>,
@@ -45,9 +52,10 @@ impl Workers {
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
                 .build()?;
+            let backlog = Backlog::new(connections.div_ceil(threads.get()));
             let worker = Worker {
                 webhook: webhook.clone(),
-                capacity: connections.div_ceil(threads.get()),
+                backlog: backlog.clone(),
                 connections: Vec::new(),
                 _running: running.clone(),
             };
@@ -55,7 +63,7 @@ impl Workers {
                 .name("wasmit-worker".to_owned())
                 .stack_size(STACK_BYTES)
                 .spawn(move || runtime.block_on(worker.run(incoming)))?;
-            queues.push(queue);
+            queues.push((queue, backlog));
         }
         Ok(Self {
             queues,
@@ -66,9 +74,9 @@ impl Workers {
 
     pub fn assign(&mut self, stream: net::TcpStream) {
         self.next = (self.next + 1) % self.queues.len();
-        self.queues[self.next]
-            .send(stream)
-            .expect("a worker runs until its queue closes");
+        let (queue, backlog) = &self.queues[self.next];
+        let sent = queue.send((stream, backlog.ticket()));
+        sent.expect("a worker runs until its queue closes");
     }
 
     /// Waits until every connection has been answered and closed.
@@ -80,7 +88,7 @@ impl Workers {
 
 struct Worker {
     webhook: Arc<Webhook>,
-    capacity: usize,
+    backlog: Arc<Backlog>,
     connections: Vec<Connection>,
     _running: UnboundedSender<()>,
 }
@@ -98,51 +106,64 @@ impl Drop for Connection {
 }
 
 impl Worker {
-    async fn run(mut self, mut incoming: UnboundedReceiver<net::TcpStream>) {
+    async fn run(mut self, mut incoming: UnboundedReceiver<Accepted>) {
         let mut sweeps = interval(SWEEP_PERIOD);
         let mut is_closing = false;
         while !(is_closing && self.connections.is_empty()) {
             tokio::select! {
-                stream = incoming.recv(), if !is_closing => match stream {
-                    Some(stream) => {
-                        // A flood is not kept waiting, or it would keep everybody behind it waiting.
-                        while incoming.len() < self.capacity && self.is_full_of_active() {
+                accepted = incoming.recv(), if !is_closing => match accepted {
+                    Some(accepted) => {
+                        while self.is_worth_waiting(incoming.len()) {
                             sleep(ROOM_CHECK_PERIOD).await;
                         }
-                        self.open(stream);
+                        self.open(accepted);
                     }
                     None => is_closing = true,
                 },
-                _ = sweeps.tick() => self.sweep(is_closing),
+                _ = sweeps.tick() => self.sweep(is_closing && !self.is_behind()),
             }
         }
     }
 
-    fn open(&mut self, stream: net::TcpStream) {
+    fn open(&mut self, (stream, ticket): Accepted) {
         if !self.make_room() {
             return;
         }
         let activity = Arc::new(Activity::new());
-        let serving = connection::serve(stream, self.webhook.clone(), activity.clone());
+        let serving = connection::serve(stream, ticket, self.webhook.clone(), activity.clone());
         self.connections.push(Connection {
             task: tokio::spawn(serving).abort_handle(),
             activity,
         });
     }
 
-    /// Whether making room would lose a review that is on its way. A burst has to wait instead.
-    fn is_full_of_active(&mut self) -> bool {
-        let is_active = |connection: &Connection| {
-            (connection.activity.waiting_since()).is_none_or(|since| since.elapsed() < PATIENCE)
+    /// Whether making room would lose a review that is on its way, so that a burst has to wait
+    /// instead. A flood is not kept waiting, or it would keep everybody behind it waiting.
+    fn is_worth_waiting(&mut self, others_waiting: usize) -> bool {
+        if !self.is_full() {
+            return false;
+        }
+        let (patience, waiting_per_place) = match self.is_behind() {
+            true => (PATIENCE_WHEN_BEHIND, WAITING_PER_PLACE_WHEN_BEHIND),
+            false => (PATIENCE, 1),
         };
-        self.is_full() && self.connections.iter().all(is_active)
+        let is_active = |connection: &Connection| {
+            (connection.activity.waiting_since()).is_none_or(|since| since.elapsed() < patience)
+        };
+        others_waiting < self.backlog.places * waiting_per_place
+            && self.connections.iter().all(is_active)
+    }
+
+    /// If so, a connection that seems to wait for its client may be waiting for this thread.
+    fn is_behind(&self) -> bool {
+        self.backlog.was_behind_within(PATIENCE)
     }
 
     fn is_full(&mut self) -> bool {
-        if self.connections.len() >= self.capacity {
+        if self.connections.len() >= self.backlog.places {
             self.sweep(false);
         }
-        self.connections.len() >= self.capacity
+        self.connections.len() >= self.backlog.places
     }
 
     /// When full, closes the connection that has waited longest for its client, so that holding

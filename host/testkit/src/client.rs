@@ -61,6 +61,10 @@ impl Client {
         Ok(Self { sender })
     }
 
+    pub fn is_open(&self) -> bool {
+        !self.sender.is_closed()
+    }
+
     /// One GET without TLS, for health and metrics.
     pub async fn get(address: SocketAddr, path: &str) -> Result<Response> {
         let mut client = Self::over(TcpStream::connect(address).await?).await?;

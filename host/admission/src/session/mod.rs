@@ -25,6 +25,8 @@ pub struct Session {
     surroundings: Arc<Surroundings>,
     policy: Arc<Policy>,
     deadline: Instant,
+    /// The version of the object that the run began on.
+    unedited: Value,
     draft: Draft,
     places: Vec<Place>,
     /// Policies often give each container the same value, which is then parsed once.
@@ -32,6 +34,19 @@ pub struct Session {
     budget: Budget,
     warnings: Vec<String>,
     log: String,
+    reservation: Option<Reservation>,
+}
+
+/// Some of the host's memory, which dropping it gives back.
+pub(crate) type Reservation = Box<dyn Send + Sync>;
+
+/// What outlives a run.
+pub(crate) struct Remains {
+    pub object: Value,
+    pub footprint: Footprint,
+    pub warnings: Vec<String>,
+    pub log: String,
+    pub reservation: Option<Reservation>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +83,7 @@ impl Session {
         let deadline = surroundings.deadline.min(started + policy.limits.timeout);
         Self {
             deadline,
+            unedited: object.clone(),
             draft: Draft::new(surroundings.object().clone(), object).until(deadline),
             surroundings,
             policy,
@@ -76,13 +92,29 @@ impl Session {
             budget: Budget::default(),
             warnings: Vec::new(),
             log: String::new(),
+            reservation: None,
         }
     }
 
-    /// The edited object, what the run depended on, its warnings and its log.
-    pub(crate) fn finish(self) -> (Value, Footprint, Vec<String>, String) {
+    pub(crate) fn finish(self) -> Remains {
         let (object, footprint) = self.draft.finish();
-        (object, footprint, self.warnings, self.log)
+        Remains {
+            object,
+            footprint,
+            warnings: self.warnings,
+            log: self.log,
+            reservation: self.reservation,
+        }
+    }
+
+    pub fn has_edited(&self) -> bool {
+        self.unedited.as_map().is_some()
+            && !self.unedited.is_same_collection(self.draft.unrecorded())
+    }
+
+    /// Keeps the memory for this run's changes reserved for as long as the review holds them.
+    pub fn reserve(&mut self, reservation: impl Send + Sync + 'static) {
+        self.reservation = Some(Box::new(reservation));
     }
 
     pub fn phase(&self) -> Phase {

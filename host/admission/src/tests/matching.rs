@@ -188,6 +188,43 @@ impl Context for Namespaces {
     }
 }
 
+/// An API server that does not answer.
+struct Silence;
+
+impl Context for Silence {
+    fn namespace<'a>(&'a self, _: &'a str) -> BoxFuture<'a, NamespaceLookup> {
+        Box::pin(std::future::pending())
+    }
+
+    fn objects(
+        &self,
+        _: &str,
+        _: &str,
+        _: Option<&str>,
+        _: Option<&str>,
+    ) -> Result<Vec<Value>, String> {
+        Ok(Vec::new())
+    }
+}
+
+#[test]
+fn with_no_room_nothing_is_waited_for_and_only_a_policy_that_fails_closed_denies() {
+    let options = Options {
+        context: Arc::new(Silence),
+        room: crate::Room::ForNoRuns,
+        ..options()
+    };
+    for (spec, is_allowed) in [
+        (json!({}), false),
+        (json!({"failurePolicy": "Ignore"}), true),
+        (json!({"mode": "warn"}), true),
+    ] {
+        let set = set_of(&[mutator("a", |_| panic!("it ran")).with(spec)], &[]);
+        let outcome = admit_now(&set, Phase::Mutate, &recorded("pod-small-create"), &options);
+        assert_eq!(outcome.is_allowed(), is_allowed);
+    }
+}
+
 #[test]
 fn conditions_see_the_request_and_both_objects() {
     let update = recorded("pod-update");

@@ -100,7 +100,6 @@ pub const SECTIONS: [Section; 16] = [
         title: "A changed setting, in a cluster with two replicas",
         run: |settings| rollout::changed_setting(settings).boxed_local(),
     },
-    // Last, because it ends the benchmark when the server loses a reply.
     Section {
         name: "overload",
         title: "Twice the load that it can serve, with a budget of 256 MiB",

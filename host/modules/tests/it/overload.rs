@@ -121,6 +121,22 @@ async fn the_budget_bounds_memory_below_a_policys_limit_and_is_given_back() {
 }
 
 #[tokio::test]
+async fn a_finished_runs_changes_count_against_the_budget_until_the_review_ends() {
+    let loader = budgeted(32);
+    let filler = |name| {
+        let zeros = json!({"behavior": "set", "path": [name], "value": vec![0; 25_000]});
+        guest(name, zeros, json!({}))
+    };
+    let three = load(&loader, &["a", "b", "c"].map(filler).join("\n---\n")).await;
+    assert_eq!(
+        failure(&mutate(&three, &pod()).await).unwrap().kind,
+        Overloaded
+    );
+    let two = load(&loader, &["a", "b"].map(filler).join("\n---\n")).await;
+    assert_eq!(failure(&mutate(&two, &pod()).await), None);
+}
+
+#[tokio::test]
 async fn what_the_host_holds_for_a_run_counts_against_the_budget() {
     let loader = budgeted(32);
     let zeros = json!({"behavior": "set", "path": ["zeros"], "value": vec![0; 100_000]});

@@ -5,6 +5,7 @@ mod composition;
 mod connections;
 mod guests;
 mod observability;
+mod overload;
 mod reloading;
 mod reviews;
 mod sizes;

@@ -152,3 +152,25 @@ async fn foreign_text_cannot_forge_a_log_line_or_drive_a_terminal() {
         }
     }
 }
+
+#[tokio::test]
+async fn no_text_of_a_request_or_a_policy_becomes_a_label() {
+    let settings = json!({"behavior": "panic", "text": "FOREIGN"});
+    let rude = policy("rude", test_guest().to_str().unwrap(), settings, json!({}));
+    let server = serve(&project(&[rude]), &[]).await;
+    let mut review = pod_in("FOREIGN");
+    for field in ["/uid", "/name", "/kind/kind", "/userInfo/username"] {
+        *review["request"].pointer_mut(field).unwrap() = "FOREIGN".into();
+    }
+    assert_has(mutate(&server, &review).await.denial(), "FOREIGN");
+    review["request"]["resource"]["resource"] = "FOREIGN".into();
+    assert!(mutate(&server, &review).await.is_allowed());
+    review["apiVersion"] = "FOREIGN".into();
+    let mut client = server.connect().await;
+    for path in ["/FOREIGN", "/mutate?timeout=FOREIGN"] {
+        client.post(path, review.to_string()).await.unwrap();
+    }
+    let metrics = server.metrics().await;
+    assert_has(&metrics, "wasmit_refusals_total");
+    assert!(!metrics.contains("FOREIGN"), "{metrics}");
+}

@@ -1,7 +1,5 @@
 //! Reviews that are large, crowded or oddly written, and the memory budget.
 
-use futures::StreamExt;
-use futures::stream::FuturesUnordered;
 use serde_json::json;
 use wasmit_testkit::Cluster;
 
@@ -37,31 +35,6 @@ async fn a_large_review_is_denied_at_its_deadline_though_its_work_cannot_be_inte
     let items: Value = (0..100_000).map(|number| json!([number])).collect();
     let reply = post(&server, "/mutate?timeout=2s", &items.to_string()).await;
     assert_has(reply.denial(), "time");
-}
-
-#[tokio::test]
-async fn with_more_reviews_stuck_than_connections_each_gets_a_reply_and_others_are_served() {
-    let project = project(&[
-        guest("stuck", json!({"behavior": "sleep"}), json!({})),
-        labeller("team", "a", json!({})),
-    ]);
-    // This budget allows 128 connections, of which 64 may wait.
-    let server = serve(&project, &["--memory-budget=64Mi"]).await;
-    let stuck = pod_in("stuck");
-    let mut waiting: FuturesUnordered<_> = (0..64).map(|_| mutate(&server, &stuck)).collect();
-    for _ in 0..100 {
-        waiting.push(mutate(&server, &stuck));
-        assert_has(waiting.next().await.unwrap().denial(), "try again");
-    }
-    // On a busy machine even a quick review may be made to pause, and is then refused.
-    let is_served = async || mutate(&server, &pod_in("shop")).await.is_allowed();
-    wasmit_testkit::eventually("another review is served", is_served).await;
-    let (shed, failed) = (
-        "wasmit_connections_shed_total",
-        "wasmit_policy_failures_total",
-    );
-    assert_eq!(server.metric(shed, &[]).await, 0.0);
-    assert_eq!(server.metric(failed, &[]).await, 0.0);
 }
 
 #[tokio::test]
