@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use wasmit_admission::PolicySet;
 use wasmit_cluster::snapshot::Snapshot;
 use wasmit_harness::{Batch, Client, DEFAULT_NAMESPACE, DEFAULT_USER, Manifests, read_objects};
-use wasmit_modules::{Loader, LoaderOptions};
+use wasmit_modules::{Loader, LoaderOptions, Reading};
 
 use crate::{kubeconfig, registries, terminal};
 
@@ -69,6 +69,7 @@ pub struct Input {
 
 impl Setting {
     pub async fn load(&self, files: &[PathBuf]) -> Result<Batch> {
+        let reading = Reading::start(&self.policies);
         let manifests = Manifests::read(files)?;
         ensure!(
             files.is_empty() || !manifests.is_empty(),
@@ -81,13 +82,13 @@ impl Setting {
         let loader = self.registries.loader(options)?;
         let (policies, context) = if self.cluster {
             let mut snapshot = Snapshot::new(self.kubeconfig.connect().await?).await?;
-            let policies = policies(&loader, &self.policies, Some(&mut snapshot)).await?;
+            let policies = policies(&loader, reading, Some(&mut snapshot)).await?;
             let context = snapshot.context(&policies, &[]).await?;
             snapshot.notes.iter().try_for_each(terminal::warn)?;
             snapshot.gaps.iter().try_for_each(terminal::warn)?;
             (policies, context)
         } else {
-            let policies = policies(&loader, &self.policies, None).await?;
+            let policies = policies(&loader, reading, None).await?;
             (policies, Default::default())
         };
         let client = Client {
@@ -109,10 +110,10 @@ impl Setting {
 /// The policies in files, on top of those in force in a cluster.
 pub async fn policies(
     loader: &Loader,
-    paths: &[PathBuf],
+    files: Reading,
     cluster: Option<&mut Snapshot>,
 ) -> Result<PolicySet> {
-    let mut set = loader.load_paths(paths).await?.set;
+    let mut set = loader.load_reading(files).await?.set;
     let mut absence = "--policies holds no WasmPolicy";
     if let Some(cluster) = cluster {
         set = cluster.policies(loader, set).await?;

@@ -17,7 +17,7 @@ mod store;
 mod stored;
 
 pub use fault::{Fault, LoadError};
-pub use loader::{Loaded, Loader, Pinned};
+pub use loader::{Loaded, Loader, Pinned, Reading};
 pub use pointer::pointer_of;
 pub use source::builtin_names;
 pub use spelling::nearest;

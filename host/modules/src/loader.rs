@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
+use tokio::task::JoinHandle;
 use wasmit_admission::{Description, Policy, PolicySet};
 use wasmit_api::WasmPolicySpec;
 use wasmit_registry::{Registries, Settings};
@@ -25,6 +26,16 @@ const PARALLEL_LOADS: usize = 16;
 #[derive(Clone)]
 pub struct Loader {
     store: Arc<Store>,
+}
+
+/// Files and folders of policies that another thread is reading, perhaps while the loader starts.
+pub struct Reading(JoinHandle<Roster>);
+
+impl Reading {
+    pub fn start(paths: &[PathBuf]) -> Self {
+        let paths = paths.to_vec();
+        Self(tokio::task::spawn_blocking(move || Roster::read(&paths)))
+    }
 }
 
 pub struct Loaded {
@@ -57,9 +68,12 @@ impl Loader {
 
     /// Loads the policies and exceptions in files and folders: all of them, or none.
     pub async fn load_paths(&self, paths: &[PathBuf]) -> Result<Loaded, LoadError> {
-        let paths = paths.to_vec();
-        let roster = tokio::task::spawn_blocking(move || Roster::read(&paths));
-        self.load(roster.await.expect("reading manifests does not panic"))
+        self.load_reading(Reading::start(paths)).await
+    }
+
+    pub async fn load_reading(&self, reading: Reading) -> Result<Loaded, LoadError> {
+        let roster = reading.0.await;
+        self.load(roster.expect("reading manifests does not panic"))
             .await
     }
 

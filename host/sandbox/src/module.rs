@@ -34,7 +34,7 @@ impl Module {
     pub(crate) fn new(sandbox: Sandbox, component: &Component) -> Result<Self, ModuleError> {
         let linked = sandbox
             .0
-            .linker
+            .linker_for(component)
             .instantiate_pre(component)
             .and_then(PolicyPre::new)
             .map_err(|error| {

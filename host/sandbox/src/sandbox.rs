@@ -2,7 +2,7 @@
 
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::Semaphore;
 use wasmtime::Engine;
@@ -50,7 +50,9 @@ pub struct Sandbox(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub engine: Engine,
-    pub linker: Linker<Guest>,
+    /// Most modules import no WASI, which takes a short command a fiftieth of its time to link.
+    plain_linker: Linker<Guest>,
+    wasi_linker: OnceLock<Linker<Guest>>,
     pub pool: Pool,
     pub ticker: Ticker,
     cache: Option<Cache>,
@@ -131,9 +133,8 @@ impl Shared {
     fn new(options: Options) -> wasmtime::Result<Self> {
         let pool = Pool::new(options.large_pool, options.memory_budget);
         let engine = engine::new(Some(&pool))?;
-        let mut linker = Linker::new(&engine);
-        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        Policy::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
+        let mut plain_linker = Linker::new(&engine);
+        Policy::add_to_linker::<_, HasSelf<_>>(&mut plain_linker, |guest| guest)?;
         Ok(Self {
             ticker: Ticker::start(engine.clone())?,
             cache: options.cache_dir.map(|folder| Cache::new(&folder, &engine)),
@@ -141,8 +142,22 @@ impl Shared {
             compilers: Semaphore::new(options.compile_limits.at_once(PARALLEL_COMPILERS)),
             compile_limits: options.compile_limits,
             engine,
-            linker,
+            plain_linker,
+            wasi_linker: OnceLock::new(),
             pool,
+        })
+    }
+
+    pub(crate) fn linker_for(&self, component: &Component) -> &Linker<Guest> {
+        let imports = component.component_type();
+        if !(imports.imports(&self.engine)).any(|(name, _)| name.starts_with("wasi:")) {
+            return &self.plain_linker;
+        }
+        self.wasi_linker.get_or_init(|| {
+            let mut linker = self.plain_linker.clone();
+            wasmtime_wasi::p2::add_to_linker_async(&mut linker)
+                .expect("WASI's names are not the policy interface's");
+            linker
         })
     }
 

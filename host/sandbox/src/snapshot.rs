@@ -26,7 +26,7 @@ pub async fn snapshot(component: &[u8]) -> Result<Vec<u8>, SnapshotError> {
     let allowed = store.data().deadline - std::time::Instant::now();
     let ticking = shared.ticker.tick();
     let instance = shared
-        .linker
+        .linker_for(&instrumented)
         .instantiate_async(&mut store, &instrumented)
         .await;
     let instance = instance.map_err(|error| failure::explain(&error, store.data(), allowed))?;

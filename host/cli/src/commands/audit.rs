@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use wasmit_api::Mode;
 use wasmit_cluster::audit::{Audit, Effect, Finding, Pace, Reach, Reports};
 use wasmit_cluster::snapshot::Snapshot;
-use wasmit_modules::LoaderOptions;
+use wasmit_modules::{LoaderOptions, Reading};
 
 use self::output::{Format, Output};
 use crate::terminal::{self, COULD_NOT_RUN};
@@ -84,7 +84,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let client = args.kubeconfig.connect().await?;
     let mut snapshot = Snapshot::new(client.clone()).await?;
     let installed = (args.cluster || args.policies.is_empty()).then_some(&mut snapshot);
-    let policies = Arc::new(input::policies(&loader, &args.policies, installed).await?);
+    let policies =
+        Arc::new(input::policies(&loader, Reading::start(&args.policies), installed).await?);
     let context = snapshot.context(&policies, &args.namespaces).await?;
     snapshot.notes.iter().try_for_each(terminal::warn)?;
     let reports = match args.write_reports {
