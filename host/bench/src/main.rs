@@ -1,6 +1,7 @@
 //! The benchmark, which `scripts/bench` builds and runs. Everything is on loopback, and every load
 //! stops by itself. It reads `/proc`, so it needs Linux.
 
+mod canned;
 mod contender;
 mod flood;
 mod inputs;
@@ -39,6 +40,9 @@ struct Args {
 enum Command {
     /// Check millions of replies while policies and certificates change
     Soak(soak::Args),
+    /// Answer every review with one patch, for the `apiserver` section
+    #[command(hide = true)]
+    Canned { patch: String },
 }
 
 #[derive(clap::Args)]
@@ -76,6 +80,9 @@ async fn main() -> Result<()> {
         mut settings,
         command,
     } = Args::parse();
+    if let Some(Command::Canned { patch }) = command {
+        return canned::serve(&patch).await;
+    }
     settings.wasmit = (settings.wasmit.canonicalize())
         .with_context(|| format!("cannot find {}", settings.wasmit.display()))?;
     if let Some(Command::Soak(args)) = command {

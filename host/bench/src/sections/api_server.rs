@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use wasmit_testkit::{Cluster, Method, ScriptedWebhook, Webhook, eventually};
+use wasmit_testkit::{Cluster, Method, Webhook, eventually};
 
 use crate::Settings;
+use crate::canned::Canned;
 use crate::contender::Contender;
 use crate::inputs::{Policies, creating, peer, pod_manifest, pod_review};
 use crate::table::{Table, figure, median, percentile};
@@ -30,8 +31,7 @@ pub async fn added_time(settings: &Settings) -> Result<Table> {
     let in_cel = Policies::standard_mutators_in_cel()?;
     let set = Contender::wasmit(settings, "set", &in_cel.arguments()).await?;
     let opa = Contender::opa().await?;
-    let canned =
-        ScriptedWebhook::canned(&wasmit.review(&pod_review("typical")).await?.0.patch).await;
+    let canned = Canned::start(&wasmit.review(&pod_review("typical")).await?.0.patch).await?;
 
     let cluster = Cluster::start().await;
     for (namespace, _) in WAYS {
