@@ -1,4 +1,21 @@
 ---
+# Source: wasmit/templates/priority-quota.yaml
+# GKE admits pods of a system priority class only in a namespace that has a quota for it.
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: wasmit
+  namespace: "wasmit"
+  labels:
+    app.kubernetes.io/name: wasmit
+spec:
+  hard:
+    pods: "1000"
+  scopeSelector:
+    matchExpressions:
+      - {scopeName: PriorityClass, operator: In, values: ["system-cluster-critical"]}
+
+---
 # Source: wasmit/templates/disruption-budget.yaml
 apiVersion: policy/v1
 kind: PodDisruptionBudget
