@@ -142,7 +142,10 @@ const behaviours: Record<string, (settings: Settings) => Denial | unknown> = {
     }
     pod.found = { copies, first: first.kind };
   },
-  print: () => console.log("printed", "✓"),
+  print: () => {
+    console.log({ notJson: Number.NaN });
+    console.log("printed", "✓");
+  },
   random() {
     pod.found = String(Math.random());
   },

@@ -20,8 +20,15 @@ function log(...values: unknown[]): void {
   if (isRunning) report.log(values.map(show).join(" "));
 }
 
+/** Logging must not fail a run, even for what JSON cannot hold, such as `NaN` or a cycle. */
 function show(value: unknown): string {
-  return typeof value === "object" && !(value instanceof Error) ? stringify(value) : String(value);
+  try {
+    return typeof value === "object" && !(value instanceof Error)
+      ? stringify(value)
+      : String(value);
+  } catch (error) {
+    return `[${error}]`;
+  }
 }
 
 globalThis.console = { log, info: log, warn: log, error: log, debug: log };
