@@ -85,6 +85,9 @@ impl Merge<'_> {
     }
 
     fn whole(&mut self, field: &Field, current: Option<&Value>, addition: &Value) -> Merged {
+        if holds_null(addition) {
+            return Err(EditError::NullInMerge(field.clone()));
+        }
         if let (Some(found), Intent::Default) = (current, self.intent) {
             self.footprint.touched(field.clone(), Aspect::Whole);
             self.footprint.yield_default(field, found, addition);
@@ -228,6 +231,22 @@ impl Merge<'_> {
                 .wrote(field.clone(), Aspect::Kind, self.intent);
         }
         self.value(field, current, addition)
+    }
+}
+
+fn holds_null(mut value: &Value) -> bool {
+    let mut pending = Vec::new();
+    loop {
+        match value {
+            Value::Null => return true,
+            Value::Map(map) => pending.extend(map.iter().map(|(_, value)| value)),
+            Value::List(list) => pending.extend(list.iter()),
+            _ => {}
+        }
+        match pending.pop() {
+            Some(next) => value = next,
+            None => return false,
+        }
     }
 }
 

@@ -180,6 +180,25 @@ fn an_item_whose_key_is_a_collection_is_merged_only_once() {
 }
 
 #[test]
+fn null_is_refused_even_inside_what_is_merged_as_one_value() {
+    for addition in [
+        r#"{"env":[{"name":"A","valueFrom":{"fieldRef":null}}]}"#,
+        r#"{"tolerations":[{"key":"a","value":null}]}"#,
+        r#"{"args":["a",null]}"#,
+        r#"{"seccompProfile":{"type":"RuntimeDefault","localhostProfile":null}}"#,
+    ] {
+        for intent in [Intent::Explicit, Intent::Default] {
+            let mut draft = draft(&json(r#"{"env":[{"name":"A","value":"1"}]}"#));
+            let result = draft.merge(&top(), &[], &json(addition), intent);
+            assert!(
+                matches!(result, Err(crate::EditError::NullInMerge(_))),
+                "{addition}"
+            );
+        }
+    }
+}
+
+#[test]
 fn equal_items_that_are_removed_and_added_again_need_no_patch() {
     let before = json(r#"{"a":[1,2,1]}"#);
     let mut draft = draft(&before);
