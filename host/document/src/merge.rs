@@ -1,6 +1,6 @@
 //! Merging a value into the object without dropping or reordering what is there.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::adopt::{Newcomers, adopt, is_unchanged};
 use crate::choice::{
@@ -180,6 +180,7 @@ impl Merge<'_> {
             .enumerate()
             .map(|(position, item)| (Identity::of(field, item), position))
             .collect();
+        let mut given = HashSet::default();
         for (done, value) in addition.iter().enumerate() {
             self.deadline.check(done)?;
             let identity = Identity::of(field, value);
@@ -196,9 +197,13 @@ impl Merge<'_> {
                 },
             };
             let item_field = field.item(&item, position);
-            let Some(value) =
-                self.item(&item_field, found.map(|_| &item.value), value, identity)?
-            else {
+            let existing = found.map(|_| &item.value);
+            // Mixing the sources of two that have one name would give another mix the next time.
+            let new = match has_exclusive_sources(field) && !given.insert(identity) {
+                true => self.whole(&item_field, existing, value)?,
+                false => self.item(&item_field, existing, value, identity)?,
+            };
+            let Some(value) = new else {
                 continue;
             };
             is_changed = true;

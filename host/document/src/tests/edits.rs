@@ -199,6 +199,15 @@ fn null_is_refused_even_inside_what_is_merged_as_one_value() {
 }
 
 #[test]
+fn of_variables_given_twice_in_one_merge_the_last_counts_whole() {
+    let addition =
+        r#"{"env":[{"name":"A","a":1,"b":1},{"name":"A","c":1},{"name":"A","b":2,"c":2}]}"#;
+    let once = merge("{}", addition);
+    assert_eq!(once, r#"{"env":[{"name":"A","b":2,"c":2}]}"#);
+    assert_eq!(json(&merge(&once, addition)), json(&once));
+}
+
+#[test]
 fn equal_items_that_are_removed_and_added_again_need_no_patch() {
     let before = json(r#"{"a":[1,2,1]}"#);
     let mut draft = draft(&before);
