@@ -56,8 +56,8 @@ fn main() -> ExitCode {
     let command = Cli::parse().command;
     let result = Runtime::new().map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(execute(command));
-        // The command is done, and waiting for idle threads to end would add to every run.
-        runtime.shutdown_background();
+        // The command is done, and the kernel ends idle threads sooner than they end themselves.
+        std::mem::forget(runtime);
         result
     });
     result.unwrap_or_else(|error| terminal::fail(&error))

@@ -70,6 +70,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     }
     stdout.flush()?;
     summary.print()?;
+    // Exiting unmaps the modules and their pool at once.
+    std::mem::forget(simulator.clone());
     Ok(terminal::verdict(summary.denied == 0))
 }
 
