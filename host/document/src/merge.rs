@@ -1,6 +1,6 @@
 //! Merging a value into the object without dropping or reordering what is there.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::adopt::{Newcomers, adopt, is_unchanged};
 use crate::choice::{
@@ -180,10 +180,8 @@ impl Merge<'_> {
             .enumerate()
             .map(|(position, item)| (Identity::of(field, item), position))
             .collect();
-        let mut given = HashSet::default();
-        for (done, value) in addition.iter().enumerate() {
+        for (done, (identity, value)) in items_that_count(field, addition).enumerate() {
             self.deadline.check(done)?;
-            let identity = Identity::of(field, value);
             let found = positions
                 .get(&identity)
                 .copied()
@@ -198,12 +196,7 @@ impl Merge<'_> {
             };
             let item_field = field.item(&item, position);
             let existing = found.map(|_| &item.value);
-            // Mixing the sources of two that have one name would give another mix the next time.
-            let new = match has_exclusive_sources(field) && !given.insert(identity) {
-                true => self.whole(&item_field, existing, value)?,
-                false => self.item(&item_field, existing, value, identity)?,
-            };
-            let Some(value) = new else {
+            let Some(value) = self.item(&item_field, existing, value, identity)? else {
                 continue;
             };
             is_changed = true;
@@ -237,6 +230,25 @@ impl Merge<'_> {
         }
         self.value(field, current, addition)
     }
+}
+
+/// Of variables or volumes that share a name, only the last: mixing their sources would give another
+/// mix when the merge is repeated.
+fn items_that_count<'a>(
+    field: &Field,
+    addition: &'a List,
+) -> impl Iterator<Item = (Identity, &'a Value)> + use<'a> {
+    let identities: Vec<_> = addition
+        .iter()
+        .map(|item| Identity::of(field, item))
+        .collect();
+    let mut last: HashMap<Identity, usize> = HashMap::default();
+    if has_exclusive_sources(field) {
+        last.extend(identities.iter().copied().zip(0..));
+    }
+    (identities.into_iter().zip(addition.iter()).zip(0_usize..))
+        .filter(move |((identity, _), index)| last.get(identity).is_none_or(|last| last == index))
+        .map(|(item, _)| item)
 }
 
 fn holds_null(mut value: &Value) -> bool {

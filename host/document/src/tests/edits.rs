@@ -201,7 +201,7 @@ fn null_is_refused_even_inside_what_is_merged_as_one_value() {
 #[test]
 fn of_variables_given_twice_in_one_merge_the_last_counts_whole() {
     let addition =
-        r#"{"env":[{"name":"A","a":1,"b":1},{"name":"A","c":1},{"name":"A","b":2,"c":2}]}"#;
+        r#"{"env":[{"name":"A","a":1,"b":{}},{"name":"A","c":1},{"name":"A","b":2,"c":2}]}"#;
     let once = merge("{}", addition);
     assert_eq!(once, r#"{"env":[{"name":"A","b":2,"c":2}]}"#);
     assert_eq!(json(&merge(&once, addition)), json(&once));
