@@ -491,7 +491,7 @@ spec:
                 nullable: true
                 type: string
               match:
-                description: The requests to exempt. Empty means all of them.
+                description: The requests to exempt. Without it, all of them; an empty one is refused.
                 properties:
                   excludeNamespaces:
                     description: Never these namespaces, by name or glob.

@@ -48,7 +48,7 @@ pub struct WasmPolicyExceptionSpec {
     /// Names of policies, or globs. `*` is all of them.
     pub policies: Vec<String>,
 
-    /// The requests to exempt. Empty means all of them.
+    /// The requests to exempt. Without it, all of them; an empty one is refused.
     #[serde(default, rename = "match", skip_serializing_if = "is_default")]
     pub matching: Match,
 

@@ -150,6 +150,27 @@ async fn an_exception_names_policies_that_exist_or_globs_and_expires_at_a_time()
 }
 
 #[tokio::test]
+async fn an_exception_whose_match_came_out_empty_does_not_exempt_everything() {
+    let folder = folder_with(component(&description(), "", ""));
+    for matching in [
+        "",
+        "{}",
+        "{namespaces: []}",
+        "{namespaces: null, excludeNamespaces: [a]}",
+        "{objectSelector: {matchLabels: {}}}",
+    ] {
+        let spec = format!("spec:\n  reason: old\n  policies: ['*']\n  match: {matching}\n");
+        let head =
+            "apiVersion: wasmit.dev/v1alpha1\nkind: WasmPolicyException\nmetadata: {name: a}";
+        folder.write("exception.yaml", format!("{head}\n{spec}"));
+        assert_has(
+            &folder.load(&LOADER).await.err().unwrap(),
+            "would exempt every",
+        );
+    }
+}
+
+#[tokio::test]
 async fn settings_are_checked_against_what_the_module_describes() {
     let check = async |schema, settings| {
         let mut description = description();
