@@ -70,6 +70,10 @@ fn built_in_meant(group: &str, kind: &str) -> Option<&'static BuiltInKind> {
     if let Some(known) = named(kind).filter(|_| is_built_in_group(group)) {
         return Some(known);
     }
+    let is_lengthened = |known: &&BuiltInKind| group.strip_suffix(".k8s.io") == Some(known.group);
+    if let Some(known) = named(kind).filter(is_lengthened) {
+        return Some(known);
+    }
     // Knative has a Service, and Kubernetes adds kinds to its own groups, so only a near miss counts.
     let lower = kind.to_lowercase();
     let distance = |known: &BuiltInKind| osa_distance(&lower, &known.kind.to_lowercase());
@@ -110,6 +114,7 @@ mod tests {
             ("v1 Widget", "/kind", "a group of its own"),
             ("networking.k8s.io/v1 Ingres", "/kind", r#"mean "Ingress"?"#),
             ("v1 Deployment", "/apiVersion", r#""apps/v1"?"#),
+            ("apps.k8s.io/v1 Deployment", "/apiVersion", r#""apps/v1"?"#),
             ("apps/v1 Pod", "/apiVersion", r#""v1"?"#),
             ("core/v1 Pod", "/apiVersion", r#""v1"?"#),
             ("batch/v1beta1 CronJob", "/apiVersion", r#""batch/v1"?"#),

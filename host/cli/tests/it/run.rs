@@ -108,6 +108,16 @@ fn standard_input_and_lists_are_read() {
 }
 
 #[test]
+fn the_items_of_a_typed_list_need_no_type_of_their_own() {
+    let list =
+        json!({"apiVersion": "v1", "kind": "PodList", "items": [{"metadata": {"name": "bad"}}]});
+    let project = project();
+    let mut command = project.command("run -p p.yaml -n shop -");
+    let output = Output::with_input(&mut command, &list.to_string()).exits(1);
+    assert!(output.stderr.contains("denied: Pod shop/bad"), "{output}");
+}
+
+#[test]
 fn a_review_or_a_bare_request_is_admitted_as_it_is() {
     let project = project();
     let review = recorded_review("pod-small-create");

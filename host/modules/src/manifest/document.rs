@@ -55,16 +55,27 @@ impl Document {
         while let Some(document) = pending.pop() {
             match document.list_length() {
                 Some(length) => {
-                    pending.extend(
-                        (0..length)
-                            .rev()
-                            .filter_map(|index| document.part(&format!("/items/{index}"))),
-                    );
+                    pending.extend((0..length).rev().filter_map(|index| document.item(index)));
                 }
                 None => items.push(document),
             }
         }
         items
+    }
+
+    /// As for kubectl, an item of a `PodList` that names no type of its own is a Pod.
+    fn item(&self, index: usize) -> Option<Self> {
+        let mut item = self.part(&format!("/items/{index}"))?;
+        let kind = self.value.get("kind")?.as_str()?.strip_suffix("List")?;
+        if let Some(fields) = item.value.as_map_mut()
+            && let Some(api_version) = self.value.get("apiVersion")
+            && !kind.is_empty()
+            && fields.get("apiVersion").or(fields.get("kind")).is_none()
+        {
+            fields.insert("apiVersion", api_version.clone());
+            fields.insert("kind", kind.into());
+        }
+        Some(item)
     }
 
     fn list_length(&self) -> Option<usize> {
