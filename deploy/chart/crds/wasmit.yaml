@@ -19,7 +19,7 @@ spec:
     - jsonPath: ".spec.module"
       name: Module
       type: string
-    - jsonPath: ".spec.mode"
+    - jsonPath: ".status.active.spec.mode"
       name: Mode
       type: string
     - jsonPath: ".spec.priority"

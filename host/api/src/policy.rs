@@ -15,7 +15,11 @@ use crate::{LabelSelector, Match, WasmPolicyStatus, is_default};
 #[kube(doc = "A WebAssembly module that mutates or validates admission requests.")]
 #[kube(
     printcolumn(name = "Module", type_ = "string", json_path = ".spec.module"),
-    printcolumn(name = "Mode", type_ = "string", json_path = ".spec.mode"),
+    printcolumn(
+        name = "Mode",
+        type_ = "string",
+        json_path = ".status.active.spec.mode"
+    ),
     printcolumn(name = "Priority", type_ = "integer", json_path = ".spec.priority"),
     printcolumn(
         name = "Ready",
@@ -55,8 +59,8 @@ pub struct WasmPolicySpec {
     pub priority: i32,
 
     /// Whether the policy acts, or only reports what it would do.
-    #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(extend("default" = "enforce"))]
+    // Always written, so that the status has it for kubectl's column.
+    #[serde(default)]
     pub mode: Mode,
 
     /// What a trap, a timeout or a passed limit does to the request.

@@ -2,6 +2,7 @@
 //! annotation by which a GitOps tool would track it, so a sync neither reverts nor prunes it.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
@@ -15,6 +16,8 @@ use crate::gap::Gap;
 
 const LABEL: &str = "wasmit.dev/suspension";
 const OF_ALL: &str = "suspend-all";
+const CONFIRMATION_TIME: Duration = Duration::from_secs(2);
+const CONFIRMATION_PERIOD: Duration = Duration::from_millis(100);
 
 /// What is suspended.
 #[derive(Clone, Copy)]
@@ -49,13 +52,14 @@ pub async fn ensure_policies(client: &Client, names: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// Replaces any earlier suspension of the same thing, to make it longer or shorter.
+/// Replaces any earlier suspension of the same thing, to make it longer or shorter. False if no
+/// running wasmit took note of it in time.
 pub async fn suspend(
     client: &Client,
     what: Suspended<'_>,
     until: Timestamp,
     reason: &str,
-) -> Result<()> {
+) -> Result<bool> {
     let policy = match what {
         Suspended::Policy(name) => name,
         Suspended::All => "*",
@@ -71,9 +75,18 @@ pub async fn suspend(
     exception.metadata.labels = Some(BTreeMap::from([(LABEL.to_owned(), "true".to_owned())]));
     let parameters = PatchParams::apply("wasmit-suspend").force();
     let api = Api::<WasmPolicyException>::all(client.clone());
-    let applied = (api.patch_metadata(&name, &parameters, &Patch::Apply(exception))).await;
-    applied.map_err(refused::<WasmPolicyException>(&["create", "patch"]))?;
-    Ok(())
+    let (patch, started) = (Patch::Apply(exception), Instant::now());
+    // Applying it again changes nothing, and shows its status with no right to read.
+    while started.elapsed() < CONFIRMATION_TIME {
+        let applied = api.patch(&name, &parameters, &patch).await;
+        let applied = applied.map_err(refused::<WasmPolicyException>(&["create", "patch"]))?;
+        let observed = (applied.status).and_then(|status| status.observed_generation);
+        if observed == applied.metadata.generation {
+            return Ok(true);
+        }
+        tokio::time::sleep(CONFIRMATION_PERIOD).await;
+    }
+    Ok(false)
 }
 
 /// The names of the exceptions that [`suspend`] has made, expired or not.

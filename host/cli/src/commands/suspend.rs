@@ -59,12 +59,19 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         ensure_policies(&client, &choice.policies).await?;
     }
     let named = (choice.policies.iter()).map(|name| (Suspended::Policy(name), name.as_str()));
+    let mut is_confirmed = true;
     for (what, name) in named.chain(choice.all.then_some((Suspended::All, "every policy"))) {
-        suspend(&client, what, until, &reason).await?;
+        is_confirmed &= suspend(&client, what, until, &reason).await?;
         writeln!(
             io::stdout(),
             "{name} is suspended until {until}, by the exception {}",
             what.exception()
+        )?;
+    }
+    if !is_confirmed {
+        crate::terminal::warn(
+            "no running wasmit has confirmed this. If it is down, requests pass only after \
+             `kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration wasmit`",
         )?;
     }
     Ok(ExitCode::SUCCESS)

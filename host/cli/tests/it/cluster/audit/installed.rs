@@ -14,7 +14,7 @@ const AUDITS: &str = "wasmit_audits_total";
 #[tokio::test(flavor = "multi_thread")]
 async fn an_installation_audits_and_its_policies_can_be_tried_and_suspended() {
     let values = "--set=replicas=1,audit.interval=1s,webhook.excludeNamespaces={lab}";
-    let installation = Installation::start(&[values]).await;
+    let mut installation = Installation::start(&[values]).await;
     let cluster = &installation.cluster;
     for (namespace, labels) in [("shop", json!({"tier": "gold"})), ("lab", json!({}))] {
         cluster.create_namespace(namespace, labels).await;
@@ -39,6 +39,11 @@ async fn an_installation_audits_and_its_policies_can_be_tried_and_suspended() {
     a_suspension_expires(cluster, &project).await;
     the_leader_says_what_it_may_not_list(&installation).await;
     the_metrics_fit_the_alerts_and_the_dashboard(&installation).await;
+
+    installation.kill_all();
+    let kubeconfig = installation.cluster.kubeconfig();
+    let unheard = run_as(&kubeconfig, &project, "suspend --all --for 1h").exits(0);
+    assert_has(&unheard.stderr, "no running wasmit has confirmed");
 }
 
 fn new_pod(image: &str) -> Value {
@@ -91,8 +96,21 @@ async fn commands_take_the_policies_in_force(cluster: &Cluster, project: &Projec
         "--cluster",
     );
 
-    edit(cluster, "no-latest", json!({"settings": {"misspelt": 1}})).await;
+    edit(
+        cluster,
+        "no-latest",
+        json!({"mode": "audit", "settings": {"misspelt": 1}}),
+    )
+    .await;
     reaches(cluster, "no-latest", "InvalidSpec").await;
+    let listed = cluster
+        .kubectl()
+        .args(["get", "wasmpolicy", "no-latest"])
+        .output();
+    assert_has(
+        &String::from_utf8(listed.unwrap().stdout).unwrap(),
+        "enforce",
+    );
     let denied = run("run --cluster pod.json").exits(1);
     assert_has(&denied.stderr, "no-latest is in force at an older spec");
 }
