@@ -35,10 +35,29 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(to_serde(&after), expected, "{}", context());
     }
 
+    if changes_a_ports_key(&addition) {
+        return;
+    }
     let again = draft.merge(&top, &[], &parsed(&addition), intent);
     assert_eq!(again, Ok(()), "{}", context());
     assert_eq!(draft.unrecorded(), &after, "{}", context());
 });
+
+/// A port that is found by its name can get another protocol, which makes it another port to the
+/// other items of the same merge.
+fn changes_a_ports_key(json: &Json) -> bool {
+    let is_by_name = |port: &Json| {
+        let has = |key| {
+            port.get(key)
+                .is_some_and(|it| !it.is_array() && !it.is_object())
+        };
+        port.get("protocol").is_some() && !has("port") && !has("containerPort")
+    };
+    let ports = json.get("ports").and_then(Json::as_array);
+    let values = json.as_object().into_iter().flat_map(|map| map.values());
+    let mut parts = values.chain(json.as_array().into_iter().flatten());
+    ports.is_some_and(|ports| ports.iter().any(is_by_name)) || parts.any(changes_a_ports_key)
+}
 
 fn has_list(json: &Json) -> bool {
     let mut values = json.as_object().into_iter().flat_map(|map| map.values());
