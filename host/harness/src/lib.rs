@@ -9,6 +9,7 @@ mod context;
 mod defaults;
 mod diff;
 mod kinds;
+mod kustomize;
 mod manifests;
 mod object;
 mod prediction;

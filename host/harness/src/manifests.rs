@@ -27,9 +27,11 @@ pub struct Manifests {
 impl Manifests {
     /// Reads files, folders, and standard input for `-`.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let files = manifest::files(paths)?;
+        crate::kustomize::refuse_sources(&files)?;
         let mut spool = BufWriter::new(SpooledTempFile::new(IN_MEMORY));
         let mut len = 0;
-        for_each_object(paths, |location, object| {
+        for_each_object(&files, |location, object| {
             len += 1;
             write!(spool, "{location}\0{}\0", object.to_json())
                 .context("cannot hold the input in a temporary file")
@@ -64,7 +66,7 @@ impl Manifests {
 /// As [`Manifests::read`], into memory.
 pub fn read_objects(paths: &[PathBuf]) -> Result<Vec<Value>> {
     let mut objects = Vec::new();
-    for_each_object(paths, |_, object| {
+    for_each_object(&manifest::files(paths)?, |_, object| {
         objects.push(object);
         Ok(())
     })?;
@@ -73,10 +75,9 @@ pub fn read_objects(paths: &[PathBuf]) -> Result<Vec<Value>> {
 
 /// Parses on all cores, and visits each object with its location in the order of the input.
 fn for_each_object(
-    paths: &[PathBuf],
+    files: &[PathBuf],
     mut visit: impl FnMut(String, Value) -> Result<()>,
 ) -> Result<()> {
-    let files = manifest::files(paths)?;
     let mut documents = files
         .iter()
         .flat_map(|file| -> Box<dyn Iterator<Item = _>> {

@@ -15,6 +15,7 @@ mod reference;
 mod registry;
 mod run;
 mod run_context;
+mod run_inputs;
 mod rust_sdk;
 mod serve;
 mod sizes;
