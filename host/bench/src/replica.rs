@@ -1,13 +1,15 @@
 //! `wasmit serve --cluster`, run as from a laptop.
 
+use std::fs;
 use std::net::SocketAddr;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Result, ensure};
-use tempfile::TempDir;
+use anyhow::Result;
+use tempfile::{NamedTempFile, TempDir};
 use wasmit_testkit::{Cluster, Process, free_address};
 
 use crate::Settings;
+use crate::usage::timed;
 
 pub struct Replica {
     pub process: Process,
@@ -39,20 +41,7 @@ impl Replica {
 }
 
 pub fn install_crds(settings: &Settings, cluster: &Cluster) -> Result<()> {
-    let mut printing = Command::new(&settings.wasmit)
-        .arg("crds")
-        .stdout(Stdio::piped())
-        .spawn()?;
-    let crds = printing.stdout.take().expect("it is piped");
-    let applied = cluster
-        .kubectl()
-        .args(["create", "-f", "-"])
-        .stdin(crds)
-        .output()?;
-    ensure!(
-        printing.wait()?.success() && applied.status.success(),
-        "{}",
-        String::from_utf8_lossy(&applied.stderr)
-    );
-    Ok(())
+    let crds = NamedTempFile::new()?;
+    fs::write(&crds, timed(Command::new(&settings.wasmit).arg("crds"))?.1)?;
+    timed(cluster.kubectl().args(["create", "-f"]).arg(crds.path())).map(drop)
 }

@@ -5,13 +5,29 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+use wasmit_testkit::Cap;
 
 const MEMORY_SAMPLING_PERIOD: Duration = Duration::from_millis(5);
+
+/// The milliseconds that a command takes, and its output.
+pub fn timed(command: &mut Command) -> Result<(f64, Bytes)> {
+    let start = Instant::now();
+    let output = Cap::DEFAULT.output(command, Stdio::null())?;
+    let elapsed = start.elapsed();
+    ensure!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok((elapsed.as_secs_f64() * 1e3, output.stdout.into()))
+}
 
 /// Runs a command to its end, and gives its seconds and its peak memory in MiB.
 pub fn of_command(command: &mut Command) -> Result<(f64, f64)> {
     let (start, mut peak) = (Instant::now(), 0.0);
     let mut child = command.stderr(Stdio::null()).spawn()?;
+    let _watch = Cap::DEFAULT.watch(&child, format!("{command:?}"));
     while let Ok(so_far) = peak_resident_mib(child.id()) {
         peak = so_far;
         std::thread::sleep(MEMORY_SAMPLING_PERIOD);

@@ -1,6 +1,6 @@
 //! Real parts for tests and benchmarks, all on loopback. Every process ends when its value is
-//! dropped, or when the program that started it dies. Anything that goes wrong in setting up is a
-//! panic that says why.
+//! dropped, when it passes its [`Cap`], or when the program that started it dies. Anything that goes
+//! wrong in setting up is a panic that says why.
 //!
 //! ```ignore
 //! let cluster = Cluster::start().await;
@@ -12,6 +12,7 @@
 //! ```
 
 mod access;
+mod cap;
 mod client;
 mod cluster;
 mod definitions;
@@ -28,6 +29,7 @@ mod toolchains;
 mod tools;
 mod wait;
 
+pub use cap::{Cap, Watch};
 pub use client::{Client, Response};
 pub use cluster::Cluster;
 pub use front::{Answer, Front};

@@ -10,17 +10,20 @@ use std::sync::Mutex;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use crate::{Client, eventually};
+use crate::{Cap, Client, Watch, eventually};
 
 const LOG: &str = "output.log";
 const SHOWN_LOG_LINES: usize = 30;
 
-/// Killed on drop. If the test is panicking by then, the end of its output is printed.
+/// Killed on drop, or past its [`Cap`]. If the test is panicking by the drop, the end of its output
+/// is printed.
 pub struct Process {
     name: String,
     child: Child,
     /// Waits on a pipe that closes when this program dies, however it dies, and then cleans up.
     watchdog: Child,
+    /// None once the child has ended.
+    watch: Option<Watch>,
     folder: TempDir,
 }
 
@@ -30,6 +33,7 @@ impl Process {
         let name = command.get_program().display().to_string();
         let (child, watchdog) = launch(command, folder.path());
         Self {
+            watch: Some(Cap::DEFAULT.watch(&child, name.clone())),
             name,
             child,
             watchdog,
@@ -42,6 +46,12 @@ impl Process {
         end(&mut self.watchdog);
         end(&mut self.child);
         (self.child, self.watchdog) = launch(command, self.folder.path());
+        self.set_cap(Cap::DEFAULT);
+    }
+
+    /// Its time counts from now.
+    pub fn set_cap(&mut self, cap: Cap) {
+        self.watch = Some(cap.watch(&self.child, self.name.clone()));
     }
 
     pub fn id(&self) -> u32 {
@@ -94,8 +104,9 @@ impl Process {
 
     fn status(&mut self) -> Option<ExitStatus> {
         let status = self.child.try_wait().expect("ask after a child")?;
-        // The id is free for reuse now, so the watchdog must not act on it.
+        // The id is free for reuse now, so neither of these may act on it.
         end(&mut self.watchdog);
+        self.watch = None;
         Some(status)
     }
 }

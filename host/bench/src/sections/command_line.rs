@@ -2,15 +2,14 @@
 
 use std::io::{BufWriter, Write};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use bytes::Bytes;
 use tempfile::NamedTempFile;
 use wasmit_testkit::{Reply, Response, repository, tool};
 
 use crate::inputs::{Policies, peer, pod_review};
 use crate::table::{Table, figure, median, share};
+use crate::usage::timed;
 use crate::{Settings, usage};
 
 pub fn one_pod(settings: &Settings) -> Result<Table> {
@@ -50,19 +49,6 @@ pub fn one_pod(settings: &Settings) -> Result<Table> {
         table.row([name.to_owned(), figure(time), share(time, times[1])]);
     }
     Ok(table)
-}
-
-/// The milliseconds that a command takes, and its output.
-fn timed(command: &mut Command) -> Result<(f64, Bytes)> {
-    let start = Instant::now();
-    let output = command.output()?;
-    let elapsed = start.elapsed();
-    ensure!(
-        output.status.success(),
-        "{command:?}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok((elapsed.as_secs_f64() * 1e3, output.stdout.into()))
 }
 
 pub fn many_manifests(settings: &Settings) -> Result<Table> {

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use tempfile::TempDir;
 use wasmit_testkit::{LANGUAGES, with_toolchains};
 
-use crate::Settings;
 use crate::contender::{Contender, ensure_same_object};
 use crate::inputs::pod_review;
 use crate::load::{Figures, compare};
 use crate::table::{Table, figure, share};
+use crate::{Settings, usage};
 
 pub async fn each(settings: &Settings) -> Result<Table> {
     let (folder, review) = (TempDir::new()?, pod_review("typical"));
@@ -78,17 +78,6 @@ pub async fn each(settings: &Settings) -> Result<Table> {
 }
 
 fn run(settings: &Settings, folder: &Path, arguments: &[&str]) -> Result<()> {
-    let output = with_toolchains(
-        Command::new(&settings.wasmit)
-            .current_dir(folder)
-            .args(arguments),
-    )
-    .output()?;
-    ensure!(
-        output.status.success(),
-        "wasmit {}: {}",
-        arguments.join(" "),
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok(())
+    let mut command = Command::new(&settings.wasmit);
+    usage::timed(with_toolchains(command.current_dir(folder).args(arguments))).map(drop)
 }

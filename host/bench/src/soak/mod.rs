@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 use futures::future::try_join_all;
 use tokio::time::{sleep, timeout};
-use wasmit_testkit::{Client, Identity, Server};
+use wasmit_testkit::{Cap, Client, Identity, Server};
 
 use self::caller::Caller;
 use self::versions::Versions;
@@ -61,6 +61,11 @@ pub async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let options = [&budget, "--log-level=warn", "--shutdown-delay=3s", "-p"];
     let arguments = (options.iter().map(AsRef::as_ref)).chain([versions.folder().as_os_str()]);
     let mut server = Server::start(&settings.wasmit, arguments).await;
+    let limit = Duration::from_secs(args.minutes * 60);
+    server.process.set_cap(Cap {
+        time: limit + Cap::DEFAULT.time,
+        ..Cap::DEFAULT
+    });
     let soak = Soak {
         server: &server,
         reviews: Cell::new(0),
@@ -72,7 +77,6 @@ pub async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let connections = settings.connections.get();
     let calling = try_join_all((0..connections).map(|number| Caller::new(&soak, number).run()));
     let both = async { tokio::try_join!(calling, soak.change(args, &versions, connections)) };
-    let limit = Duration::from_secs(args.minutes * 60);
     let ended = (timeout(limit, both).await).unwrap_or_else(|_| Err(anyhow!("out of time")));
     let (reviews, before_sigterm) = (soak.reviews.get(), soak.reviews_at_sigterm.get());
     let (_, table) =

@@ -1,5 +1,6 @@
 //! Tests that run the real `wasmit` binary, one module for each subject.
 
+mod caps;
 mod check;
 mod cluster;
 mod compiling;

@@ -265,6 +265,7 @@ fn a_closed_pipe_is_quiet() {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
+    let _watch = wasmit_testkit::Cap::DEFAULT.watch(&child, format!("{command:?}"));
     child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(

@@ -4,12 +4,12 @@ use std::fmt;
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use tempfile::TempDir;
-use wasmit_testkit::repository;
+use wasmit_testkit::{Cap, repository};
 
 pub fn binary() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_wasmit"))
@@ -34,7 +34,12 @@ pub struct Output {
 
 impl Output {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().expect("the command starts");
+        Self::reading(command, Stdio::null())
+    }
+
+    fn reading(command: &mut Command, input: Stdio) -> Self {
+        let output = Cap::DEFAULT.output(command, input);
+        let output = output.expect("the command starts");
         Self {
             code: output.status.code().expect("the command exits by itself"),
             stdout: String::from_utf8(output.stdout).expect("standard output is UTF-8"),
@@ -46,7 +51,7 @@ impl Output {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(input.as_bytes()).unwrap();
         file.rewind().unwrap();
-        Self::of(command.stdin(file))
+        Self::reading(command, file.into())
     }
 
     #[track_caller]
