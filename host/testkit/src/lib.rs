@@ -25,6 +25,7 @@ mod registry;
 mod review;
 mod scripted;
 mod server;
+pub mod sizes;
 mod toolchains;
 mod tools;
 mod wait;

@@ -9,6 +9,7 @@ mod languages;
 mod overload;
 mod rollout;
 mod shapes;
+mod sizes;
 mod standard_set;
 
 use anyhow::Result;
@@ -24,7 +25,7 @@ pub struct Section {
     pub run: for<'a> fn(&'a Settings) -> LocalBoxFuture<'a, Result<Table>>,
 }
 
-pub const SECTIONS: [Section; 16] = [
+pub const SECTIONS: [Section; 17] = [
     Section {
         name: "opa",
         title: "The standard set's six mutators, beside OPA",
@@ -84,6 +85,11 @@ pub const SECTIONS: [Section; 16] = [
         name: "stream",
         title: "Many manifests through wasmit run",
         run: |settings| async { command_line::many_manifests(settings) }.boxed_local(),
+    },
+    Section {
+        name: "sizes",
+        title: "The largest objects and a tenth of each, from the command line",
+        run: |settings| async { sizes::tenth_and_full(settings) }.boxed_local(),
     },
     Section {
         name: "apiserver",
