@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use wasmit_admission::PolicySet;
 use wasmit_harness::{Catalog, Client, FileContext, Simulator, Submission, read_objects};
+use wasmit_modules::manifest::{from_reader, to_yaml};
 use wasmit_testkit::{Cluster, ScriptedWebhook, Server, repository};
 
 use crate::fixtures::{DEPLOYMENT, POD, patch};
@@ -20,10 +21,12 @@ async fn run_and_a_server_side_dry_run_agree_on_the_librarys_examples() {
         ("input.json", &lines(&workloads)),
         ("context.json", &lines(&context)),
     ]);
-    let (mut changed, mut denied) = (0, 0);
+    let (mut changed, mut changed_pods, mut denied) = (0, 0, 0);
     for folder in library_examples() {
-        let mut command = project.command("run -o review --context context.json input.json -p");
-        let predicted = Output::of(command.arg(&folder));
+        let [predicted, diffs] = ["review", "diff"].map(|format| {
+            let arguments = format!("run -o {format} --context context.json input.json -p");
+            Output::of(project.command(&arguments).arg(&folder))
+        });
         assert_eq!(
             predicted.stdout.lines().count(),
             workloads.len(),
@@ -31,14 +34,27 @@ async fn run_and_a_server_side_dry_run_agree_on_the_librarys_examples() {
         );
         // With no webhook yet, the API server adds its own fields to each predicted object.
         let mut expected = Vec::new();
-        for (manifest, reply) in workloads.iter().zip(predicted.stdout.lines()) {
-            let object = apply_reply(manifest, reply);
-            changed += usize::from(object.as_ref().is_some_and(|object| object != manifest));
-            denied += usize::from(object.is_none());
-            expected.push(match object {
-                Some(object) => Some(settled(cluster.dry_run("default", &object).await.object())),
-                None => None,
+        for (line, (manifest, reply)) in (1..).zip(workloads.iter().zip(predicted.stdout.lines())) {
+            let Some(object) = apply_reply(manifest, reply) else {
+                denied += 1;
+                expected.push(None);
+                continue;
+            };
+            let pod = pod_of(&object).map(|pod| {
+                let admitted = apply_diff(&pod, pod_diff(&diffs.stdout, line));
+                changed_pods += usize::from(admitted != pod);
+                admitted
             });
+            changed += usize::from(object != *manifest);
+            let mut objects = Vec::new();
+            for object in [object].into_iter().chain(pod) {
+                objects.push(
+                    dry_run(&cluster, object)
+                        .await
+                        .expect("nothing denies it yet"),
+                );
+            }
+            expected.push(Some(objects.into_iter().map(settled).collect()));
         }
         let context = project.path("context.json");
         let server = Server::start(
@@ -59,8 +75,8 @@ async fn run_and_a_server_side_dry_run_agree_on_the_librarys_examples() {
         futures::future::join_all(webhooks.iter().map(|webhook| cluster.unregister(webhook))).await;
     }
     assert!(
-        changed > 20 && denied > 20,
-        "only {changed} were changed and {denied} denied"
+        changed > 20 && changed_pods > 10 && denied > 20,
+        "only {changed} objects and {changed_pods} Deployments' Pods were changed, and {denied} denied"
     );
 }
 
@@ -183,24 +199,79 @@ fn apply_reply(manifest: &Value, reply: &str) -> Option<Value> {
     (response["allowed"] == true).then_some(object)
 }
 
-/// None if wasmit refuses the object, or the Pod of a Deployment.
-async fn admit(cluster: &Cluster, manifest: &Value) -> Option<Value> {
-    let dry_run = async |object: &Value| {
-        let response = cluster.dry_run("default", object).await;
-        assert!(
-            response.is_success() || response.refusal().contains("denied the request"),
-            "{}",
-            response.text()
-        );
-        response.is_success().then(|| response.object())
-    };
-    let admitted = dry_run(manifest).await?;
-    if let Some(template) = admitted["spec"].get("template") {
-        let mut pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": template["metadata"], "spec": template["spec"]});
-        pod["metadata"]["generateName"] = json!("web-");
-        dry_run(&pod).await?;
+/// The Pod that a Deployment's ReplicaSet creates, with the hash that `wasmit run` makes up.
+fn pod_of(object: &Value) -> Option<Value> {
+    const HASH: &str = "0000000000";
+    let template = object["spec"].get("template")?;
+    let owner = format!("{}-{HASH}", object["metadata"]["name"].as_str().unwrap());
+    let mut metadata = json!({"generateName": format!("{owner}-")});
+    for key in ["labels", "annotations"] {
+        if let Some(inherited) = template["metadata"].get(key) {
+            metadata[key] = inherited.clone();
+        }
     }
-    Some(settled(admitted))
+    metadata["labels"]["pod-template-hash"] = json!(HASH);
+    metadata["ownerReferences"] =
+        json!([{"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": owner, "controller": true}]);
+    Some(json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]}))
+}
+
+/// The hunks for the Pod of the object on a line of the input. Only the diff shows a Pod's changes.
+fn pod_diff(diffs: &str, line: usize) -> impl Iterator<Item = &str> {
+    let location = format!("(input.json:{line})");
+    let lines = diffs.lines();
+    lines
+        .skip_while(move |it| !(it.starts_with("--- Pod of") && it.ends_with(&location)))
+        .skip(2)
+        .take_while(|it| !it.starts_with("--- "))
+}
+
+fn apply_diff<'a>(object: &Value, hunks: impl Iterator<Item = &'a str>) -> Value {
+    let yaml = to_yaml(&wasmit_document::Value::parse(&object.to_string()).unwrap());
+    let (before, mut after) = (Vec::from_iter(yaml.lines()), Vec::new());
+    let mut next = 0;
+    for line in hunks {
+        match line.split_at(1) {
+            ("@", header) => {
+                let start: usize = header.split(['-', ',']).nth(1).unwrap().parse().unwrap();
+                after.extend(&before[next..start - 1]);
+                next = start - 1;
+            }
+            ("+", added) => after.push(added),
+            (sign, text) => {
+                assert_eq!(before[next], text, "the diff is not of\n{yaml}");
+                after.extend((sign == " ").then_some(text));
+                next += 1;
+            }
+        }
+    }
+    after.extend(&before[next..]);
+    let after = after.join("\n") + "\n";
+    let document = from_reader("diff", after.as_bytes()).next().unwrap();
+    json!(document.unwrap().value)
+}
+
+/// The object, and then the Pod of a Deployment. None if wasmit refuses either.
+async fn admit(cluster: &Cluster, manifest: &Value) -> Option<Vec<Value>> {
+    let mut objects = vec![dry_run(cluster, manifest.clone()).await?];
+    if let Some(pod) = pod_of(&objects[0]) {
+        objects.push(dry_run(cluster, pod).await?);
+    }
+    Some(objects.into_iter().map(settled).collect())
+}
+
+/// None if wasmit refuses it.
+async fn dry_run(cluster: &Cluster, mut object: Value) -> Option<Value> {
+    if let Some(owner) = object.pointer_mut("/metadata/ownerReferences/0") {
+        owner["uid"] = json!("required-but-not-looked-up");
+    }
+    let response = cluster.dry_run("default", &object).await;
+    assert!(
+        response.is_success() || response.refusal().contains("denied the request"),
+        "{}",
+        response.text()
+    );
+    response.is_success().then(|| response.object())
 }
 
 /// Without what differs from one request to the next.
@@ -208,6 +279,9 @@ fn stable(mut object: Value) -> Value {
     object.as_object_mut().unwrap().remove("status");
     for key in ["uid", "creationTimestamp", "managedFields"] {
         object["metadata"].as_object_mut().unwrap().remove(key);
+    }
+    if object["metadata"].get("generateName").is_some() {
+        object["metadata"].as_object_mut().unwrap().remove("name");
     }
     let token_volume = regex::Regex::new("kube-api-access-[a-z0-9]+").unwrap();
     serde_json::from_str(&token_volume.replace_all(&object.to_string(), "kube-api-access")).unwrap()
