@@ -1,12 +1,22 @@
 //! `wasmit check`: a faulty policy for each kind of finding.
 
 use insta::assert_snapshot;
+use serde_json::{Value, json};
 
-use crate::fixtures::{DEPLOYMENT, cel, guest, patch, patch_on, rules, team};
+use crate::fixtures::{DEPLOYMENT, cel, guest, patch, patch_on, policy, rules, team};
 use crate::support::{Output, Project, library_examples, wasmit};
 
 fn check(policies: &str) -> Output {
     Project::new(&[("p.yaml", policies)]).run("check -p p.yaml")
+}
+
+#[track_caller]
+fn only_failure(policies: &str) -> Value {
+    let project = Project::new(&[("p.yaml", policies)]);
+    let output = project.run("check -p p.yaml -o json").exits(1);
+    let [finding]: [Value; 1] = serde_json::from_value(output.json()).expect(&output.stdout);
+    assert_eq!(finding["kind"], "fails");
+    finding
 }
 
 fn on_create() -> String {
@@ -129,6 +139,24 @@ fn a_trap_on_a_sparse_object_is_found_even_under_ignore() {
         output.stdout.starts_with("error: optimist: fails\n  trap:"),
         "{output}"
     );
+}
+
+#[test]
+fn a_policy_that_fails_only_on_a_debug_container_is_found() {
+    let careless = "!has(object.spec.ephemeralContainers) || \
+        object.spec.ephemeralContainers.all(it, !it.securityContext.privileged)";
+    let matching = rules("pods, pods/ephemeralcontainers", "CREATE, UPDATE");
+    let finding = only_failure(&cel(&matching, "debug", careless, "privileged"));
+    assert_eq!(finding["scenario"], "debug");
+}
+
+#[test]
+fn a_mutator_that_needs_a_name_fails_on_generate_name() {
+    let settings = "path: /metadata/labels/instance, value: object.metadata.name";
+    let spec = format!("module: 'builtin:set', settings: {{{settings}}}");
+    let finding = only_failure(&policy("named", &format!("{spec}, {}", on_create())));
+    let metadata = &finding["input"]["metadata"];
+    assert_eq!(*metadata, json!({"generateName": "example-"}));
 }
 
 #[test]
