@@ -6,6 +6,7 @@ mod format;
 mod update;
 mod yaml_edit;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -63,13 +64,14 @@ impl Suite {
     /// suite for each case that failed or expected nothing. A suite with no cases fails.
     ///
     /// A case that cannot run is an error and ends the run. Those before it are in `results`, and
-    /// may have been updated.
+    /// may have been updated. `files` gets the manifests and modules of the policies that ran.
     pub async fn run(
         &self,
         loader: &Loader,
         filter: Option<&str>,
         update: bool,
         results: &mut Vec<CaseResult>,
+        files: &mut BTreeSet<PathBuf>,
     ) -> Result<()> {
         if self.file.cases.is_empty() {
             results.push(CaseResult {
@@ -90,13 +92,14 @@ impl Suite {
             let pointer = format!("/cases/{index}");
             let policies = match (&case.policies, &shared_policies) {
                 (Some(own), _) => {
-                    self.load(loader, own, &format!("{pointer}/policies"))
+                    self.load(loader, own, &format!("{pointer}/policies"), files)
                         .await?
                 }
                 (None, Some(shared)) => Arc::clone(shared),
-                (None, None) => shared_policies
-                    .insert(self.load(loader, &self.file.policies, "/policies").await?)
-                    .clone(),
+                (None, None) => {
+                    let shared = self.load(loader, &self.file.policies, "/policies", files);
+                    shared_policies.insert(shared.await?).clone()
+                }
             };
             let location = self.document.location(&pointer).to_string();
             let result = self.run_case(index, policies, update, &location).await;
@@ -188,6 +191,7 @@ impl Suite {
         loader: &Loader,
         sources: &[Source],
         pointer: &str,
+        files: &mut BTreeSet<PathBuf>,
     ) -> Result<Arc<PolicySet>> {
         let location = || self.document.location(pointer).to_string();
         let mut documents = Vec::new();
@@ -202,13 +206,14 @@ impl Suite {
                 }
             }
         }
-        let set = loader.load_documents(&documents).await?.set;
+        let loaded = loader.load_documents(&documents).await?;
+        files.extend(loaded.files);
         ensure!(
-            !set.policies().is_empty(),
+            !loaded.set.policies().is_empty(),
             "{}: there is no policy to test",
             location()
         );
-        Ok(Arc::new(set))
+        Ok(Arc::new(loaded.set))
     }
 
     fn objects(&self, source: &Source) -> Result<Vec<Value>> {

@@ -4,6 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use walkdir::WalkDir;
 
 use crate::{Language, bindings, template, toolchain, write};
 
@@ -91,6 +92,23 @@ impl Project {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let component = toolchain::build(self, &scratch.path().join(Self::MODULE)).await?;
         write(&self.folder.join(Self::MODULE), component)
+    }
+
+    /// A source file that was written after this module, if the module is a project's. It is only
+    /// a hint: a checkout or a restored cache gives files any times.
+    pub fn source_newer_than(module: &Path) -> Option<PathBuf> {
+        let folder = module.parent().filter(|_| module.ends_with(Self::MODULE))?;
+        let project = Self::open(&Path::new(".").join(folder)).ok()?;
+        let start = project.folder.join(project.language.source());
+        let modified = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
+        let built = modified(module)?;
+        let entries = WalkDir::new(start.parent()?).sort_by_file_name();
+        let newer = entries.into_iter().flatten().find(|entry| {
+            let extension = entry.path().extension();
+            (extension == start.extension() || extension == Some("h".as_ref()))
+                && modified(entry.path()) > Some(built)
+        })?;
+        Some(folder.join(newer.path().strip_prefix(&project.folder).ok()?))
     }
 
     pub(crate) fn sdk(&self) -> PathBuf {

@@ -1,6 +1,6 @@
 //! `wasmit build`: from a policy's source to a module that is known to load.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,7 +9,7 @@ use wasmit_scaffold::Project;
 
 use super::inspect::phases;
 use crate::input::loader;
-use crate::terminal::{STRONG, paint};
+use crate::terminal::{self, STRONG, paint};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,4 +47,18 @@ pub async fn run(Args { folder }: Args) -> Result<ExitCode> {
         phases(&description)
     )?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Warns of each module among these files that `wasmit build` may have to make again.
+pub fn warn_if_stale(files: impl IntoIterator<Item = PathBuf>) -> io::Result<()> {
+    for module in files {
+        if let Some(source) = Project::source_newer_than(&module) {
+            terminal::warn(format_args!(
+                "{} is older than {}, so it may lack your changes: run `wasmit build`",
+                module.display(),
+                source.display()
+            ))?;
+        }
+    }
+    Ok(())
 }

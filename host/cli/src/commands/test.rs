@@ -1,5 +1,6 @@
 //! `wasmit test`: runs test suites.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use anyhow::{Context, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use wasmit_harness::suite::{self, CaseResult, Status, Suite};
 
+use super::build::warn_if_stale;
 use crate::registries;
 use crate::terminal::{
     self, BAD, CAUTION, FAINT, GOOD, coloured_diff, count, indented, paint, plain,
@@ -54,12 +56,19 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let mut out = anstream::stdout();
     let mut junit = Report::new("wasmit");
     let mut all = Vec::new();
+    let mut files = BTreeSet::new();
     let mut is_any_broken = false;
     for path in suite::find(&args.paths)? {
         let mut results = Vec::new();
         let ran = async {
             Suite::read(&path)?
-                .run(&loader, args.filter.as_deref(), args.update, &mut results)
+                .run(
+                    &loader,
+                    args.filter.as_deref(),
+                    args.update,
+                    &mut results,
+                    &mut files,
+                )
                 .await
         };
         let error = ran.await.err();
@@ -105,6 +114,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             paint(BAD, "FAIL")
         )?;
     }
+    warn_if_stale(files)?;
     Ok(if is_any_broken {
         terminal::COULD_NOT_RUN.into()
     } else {

@@ -1,6 +1,9 @@
-//! What `wasmit new` and `wasmit build` say when they cannot go on.
+//! What `wasmit new` and `wasmit build` say when they cannot go on, or were forgotten.
 
-use super::build;
+use std::fs::File;
+use std::time::SystemTime;
+
+use super::{build, new_project};
 use crate::support::{Output, Project};
 
 #[track_caller]
@@ -77,6 +80,28 @@ fn a_compiler_error_is_shown_and_leaves_no_module() {
     project.write("starter/src/policy.c", "\nint broken = ;\n");
     assert_refused(build(&project), "src/policy.c:2");
     assert!(!project.path("starter/policy.wasm").exists());
+}
+
+#[test]
+fn a_suite_warns_of_a_module_that_is_older_than_its_source_and_still_passes() {
+    let project = new_project("c");
+    let warnings = || project.run("test starter").exits(0).stderr;
+    project.write("starter/src/notes.txt", "not source");
+    assert_eq!(warnings(), "");
+
+    project.write("starter/src/rules/users.h", "");
+    assert_eq!(
+        warnings(),
+        "warning: starter/policy.wasm is older than starter/src/rules/users.h, \
+         so it may lack your changes: run `wasmit build`\n"
+    );
+    build(&project).exits(0);
+    assert_eq!(warnings(), "");
+
+    let module = File::open(project.path("starter/policy.wasm")).unwrap();
+    module.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let inside = Output::of(project.command("test").current_dir(project.path("starter")));
+    assert!(inside.exits(0).stderr.contains("src/policy.c"));
 }
 
 #[test]
