@@ -91,19 +91,14 @@ impl Setting {
             let policies = policies(&loader, reading, None).await?;
             (policies, Default::default())
         };
+        let objects = read_objects(&self.context)?;
+        manifests.check_kinds(&context, &objects)?;
         let client = Client {
             namespace: self.namespace.clone(),
             user: self.user.clone(),
             groups: self.groups.clone(),
         };
-        Batch::new(
-            Arc::new(policies),
-            manifests,
-            context,
-            read_objects(&self.context)?,
-            client,
-        )
-        .await
+        Batch::new(Arc::new(policies), manifests, context, objects, client).await
     }
 }
 

@@ -37,6 +37,11 @@ impl Catalog {
         self.custom.push(resource);
     }
 
+    pub(crate) fn defines(&self, object: &Value) -> bool {
+        let (group, kind) = (group_and_version(object).0, text_at(object, &["kind"]));
+        (self.custom.iter()).any(|it| it.group == group && it.kind == kind)
+    }
+
     pub fn resource_of(&self, object: &Value) -> Resource {
         self.by_kind(group_and_version(object).0, text_at(object, &["kind"]))
     }

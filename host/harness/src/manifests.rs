@@ -1,5 +1,6 @@
 //! The objects of a command's input, kept out of memory.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
@@ -9,8 +10,8 @@ use tempfile::SpooledTempFile;
 use wasmit_document::Value;
 use wasmit_modules::manifest::{self, ManifestError, RawDocument};
 
-use crate::kinds;
 use crate::object::text_at;
+use crate::{Catalog, FileContext, kinds};
 
 /// Past this many bytes the objects move to an unnamed temporary file.
 const IN_MEMORY: usize = 1 << 20;
@@ -22,6 +23,9 @@ pub struct Manifests {
     /// For each object its location and its JSON, each ended by a zero byte, which neither holds.
     spool: SpooledTempFile,
     len: usize,
+    /// The first object of each `apiVersion` and `kind`, with its location.
+    samples: Vec<(String, Value)>,
+    catalog: Catalog,
 }
 
 impl Manifests {
@@ -30,15 +34,33 @@ impl Manifests {
         let files = manifest::files(paths)?;
         crate::kustomize::refuse_sources(&files)?;
         let mut spool = BufWriter::new(SpooledTempFile::new(IN_MEMORY));
-        let mut len = 0;
+        let (mut len, mut catalog) = (0, Catalog::default());
+        let (mut seen, mut samples) = (HashSet::new(), Vec::new());
         for_each_object(&files, |location, object| {
             len += 1;
+            catalog.learn(&object);
+            if seen.insert(["apiVersion", "kind"].map(|key| text_at(&object, &[key]).to_owned())) {
+                samples.push((location.clone(), object.clone()));
+            }
             write!(spool, "{location}\0{}\0", object.to_json())
                 .context("cannot hold the input in a temporary file")
         })?;
         Ok(Self {
             spool: spool.into_inner()?,
             len,
+            samples,
+            catalog,
+        })
+    }
+
+    /// Refuses a kind that seems to be a slip, unless the input itself, `context` or one of
+    /// `objects` defines it.
+    pub fn check_kinds(&self, context: &FileContext, objects: &[Value]) -> Result<()> {
+        let mut supplied = self.catalog.clone();
+        objects.iter().for_each(|object| supplied.learn(object));
+        self.samples.iter().try_for_each(|(location, object)| {
+            kinds::check_defined(object, &[&supplied, &context.catalog])
+                .map_err(|error| anyhow!("{location}: {error}"))
         })
     }
 

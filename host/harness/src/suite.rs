@@ -181,6 +181,9 @@ impl Suite {
             sub_resource: case.sub_resource.clone(),
             client,
         };
+        for object in submission.object.iter().chain(&submission.old) {
+            kinds::check_defined(object, &[&simulator.context.catalog])?;
+        }
         let prediction = simulator.predict(&submission).await?;
         prediction.ensure_context()?;
         Ok(prediction)

@@ -194,6 +194,38 @@ fn a_kind_that_no_cluster_serves_is_an_error_and_a_custom_one_is_not() {
 }
 
 #[test]
+fn a_kind_that_looks_like_a_slip_passes_wherever_its_definition_is_supplied() {
+    let project = project();
+    project.write(
+        "event.yaml",
+        "apiVersion: events.k0s.io/v1\nkind: Event\nmetadata: {name: a}\n",
+    );
+    project.write(
+        "crd.yaml",
+        "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: events.events.k0s.io}\n\
+         spec: {group: events.k0s.io, names: {kind: Event, plural: events}}\n",
+    );
+    let refusal = "Kubernetes has no kind \"Event\" in \"events.k0s.io/v1\"; did you mean \"events.k8s.io/v1\"? \
+        If it is a custom resource, supply its CustomResourceDefinition as context.\n";
+    let run = |more| project.run(&format!("run -p p.yaml event.yaml {more}"));
+    assert_eq!(
+        run("").exits(2).stderr,
+        format!("error: event.yaml:1: {refusal}")
+    );
+    run("crd.yaml").exits(0);
+    run("--context crd.yaml --old event.yaml").exits(0);
+
+    let test = |context| {
+        let head = "apiVersion: wasmit.dev/v1alpha1\nkind: TestSuite\npolicies: [p.yaml]";
+        let case = format!("{{name: a, object: event.yaml, context: [{context}]}}");
+        project.write("a.test.yaml", format!("{head}\ncases: [{case}]\n"));
+        project.run("test")
+    };
+    assert!(test("").exits(2).stderr.ends_with(refusal));
+    test("crd.yaml").exits(0);
+}
+
+#[test]
 fn what_a_policy_prints_and_says_is_named_and_escaped() {
     let policies = guest(
         "noisy",
