@@ -2,7 +2,7 @@
 //! annotation by which a GitOps tool would track it, so a sync neither reverts nor prunes it.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
@@ -13,6 +13,7 @@ use wasmit_api::{WasmPolicy, WasmPolicyException, WasmPolicyExceptionSpec};
 use wasmit_modules::nearest;
 
 use crate::gap::Gap;
+use crate::object::Object;
 
 const LABEL: &str = "wasmit.dev/suspension";
 const OF_ALL: &str = "suspend-all";
@@ -52,14 +53,13 @@ pub async fn ensure_policies(client: &Client, names: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// Replaces any earlier suspension of the same thing, to make it longer or shorter. False if no
-/// running wasmit took note of it in time.
+/// Replaces any earlier suspension of the same thing, to make it longer or shorter.
 pub async fn suspend(
     client: &Client,
     what: Suspended<'_>,
     until: Timestamp,
     reason: &str,
-) -> Result<bool> {
+) -> Result<()> {
     let policy = match what {
         Suspended::Policy(name) => name,
         Suspended::All => "*",
@@ -75,18 +75,38 @@ pub async fn suspend(
     exception.metadata.labels = Some(BTreeMap::from([(LABEL.to_owned(), "true".to_owned())]));
     let parameters = PatchParams::apply("wasmit-suspend").force();
     let api = Api::<WasmPolicyException>::all(client.clone());
-    let (patch, started) = (Patch::Apply(exception), Instant::now());
-    // Applying it again changes nothing, and shows its status with no right to read.
-    while started.elapsed() < CONFIRMATION_TIME {
-        let applied = api.patch(&name, &parameters, &patch).await;
-        let applied = applied.map_err(refused::<WasmPolicyException>(&["create", "patch"]))?;
-        let observed = (applied.status).and_then(|status| status.observed_generation);
-        if observed == applied.metadata.generation {
-            return Ok(true);
+    let applied = api
+        .patch(&name, &parameters, &Patch::Apply(exception))
+        .await;
+    applied.map_err(refused::<WasmPolicyException>(&["create", "patch"]))?;
+    Ok(())
+}
+
+/// Whether a running wasmit takes note of these suspensions in time, bar those that have been ended.
+pub async fn are_confirmed(client: &Client, suspended: &[Suspended<'_>]) -> Result<bool> {
+    let api = Object::api(
+        client,
+        &ApiResource::erase::<WasmPolicyException>(&()),
+        None,
+    );
+    let is_awaited = |exception: &Object| {
+        suspended
+            .iter()
+            .any(|it| it.exception() == exception.name())
+            && exception.part(&["status", "observedGeneration"]) != Some(exception.generation())
+    };
+    let confirmation = async {
+        loop {
+            let found = api.list(&ListParams::default().labels(LABEL)).await;
+            let found = found.map_err(refused::<WasmPolicyException>(&["list"]))?;
+            if !found.iter().any(is_awaited) {
+                return Ok(true);
+            }
+            tokio::time::sleep(CONFIRMATION_PERIOD).await;
         }
-        tokio::time::sleep(CONFIRMATION_PERIOD).await;
-    }
-    Ok(false)
+    };
+    let in_time = tokio::time::timeout(CONFIRMATION_TIME, confirmation).await;
+    in_time.unwrap_or(Ok(false))
 }
 
 /// The names of the exceptions that [`suspend`] has made, expired or not.

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
-use wasmit_cluster::suspension::{Suspended, ensure_policies, suspend};
+use wasmit_cluster::suspension::{Suspended, are_confirmed, ensure_policies, suspend};
 
-use crate::kubeconfig;
+use crate::{kubeconfig, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,20 +59,26 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         ensure_policies(&client, &choice.policies).await?;
     }
     let named = (choice.policies.iter()).map(|name| (Suspended::Policy(name), name.as_str()));
-    let mut is_confirmed = true;
+    let mut suspended = Vec::new();
     for (what, name) in named.chain(choice.all.then_some((Suspended::All, "every policy"))) {
-        is_confirmed &= suspend(&client, what, until, &reason).await?;
+        suspend(&client, what, until, &reason).await?;
+        suspended.push(what);
         writeln!(
             io::stdout(),
             "{name} is suspended until {until}, by the exception {}",
             what.exception()
         )?;
     }
-    if !is_confirmed {
-        crate::terminal::warn(
+    match are_confirmed(&client, &suspended).await {
+        Ok(true) => {}
+        Ok(false) => terminal::warn(
             "no running wasmit has confirmed this. If it is down, requests pass only after \
              `kubectl delete mutatingwebhookconfiguration,validatingwebhookconfiguration wasmit`",
-        )?;
+        )?,
+        // The exceptions are in place, so the command has not failed.
+        Err(error) => terminal::warn(format_args!(
+            "cannot tell whether a running wasmit has seen this: {error}"
+        ))?,
     }
     Ok(ExitCode::SUCCESS)
 }

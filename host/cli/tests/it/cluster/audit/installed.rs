@@ -1,5 +1,7 @@
 //! With the chart installed: the leader's audit, the cluster's own policies, and suspending them.
 
+use std::process::Stdio;
+
 use wasmit_testkit::{Server, eventually};
 
 use super::reports::report;
@@ -36,6 +38,7 @@ async fn an_installation_audits_and_its_policies_can_be_tried_and_suspended() {
     the_leader_audits(&installation).await;
     commands_take_the_policies_in_force(cluster, &project).await;
     a_suspension_applies_until_it_is_ended(cluster, &project).await;
+    suspending_needs_no_right_to_read_exceptions(cluster, &project).await;
     a_suspension_expires(cluster, &project).await;
     the_leader_says_what_it_may_not_list(&installation).await;
     the_metrics_fit_the_alerts_and_the_dashboard(&installation).await;
@@ -44,6 +47,7 @@ async fn an_installation_audits_and_its_policies_can_be_tried_and_suspended() {
     let kubeconfig = installation.cluster.kubeconfig();
     let unheard = run_as(&kubeconfig, &project, "suspend --all --for 1h").exits(0);
     assert_has(&unheard.stderr, "no running wasmit has confirmed");
+    waiting_for_confirmation_undoes_no_resume(&installation.cluster, &project).await;
 }
 
 fn new_pod(image: &str) -> Value {
@@ -157,6 +161,32 @@ async fn a_suspension_expires(cluster: &Cluster, project: &Project) {
     gets_label(cluster, "shop", &new_pod("web:1"), "team", Value::Null).await;
     run("suspend team --for 1s").exits(0);
     gets_label(cluster, "shop", &new_pod("web:1"), "team", "unowned".into()).await;
+}
+
+async fn suspending_needs_no_right_to_read_exceptions(cluster: &Cluster, project: &Project) {
+    let rule = |resource, verbs: &[&str]| json!({"apiGroups": ["wasmit.dev"], "resources": [resource], "verbs": verbs});
+    let rules = [
+        rule("wasmpolicyexceptions", &["create", "patch"]),
+        rule("wasmpolicies", &["list"]),
+    ];
+    grant(cluster, "lab", "on-call", &rules).await;
+    let kubeconfig = cluster.kubeconfig_of("lab", "default").await;
+    let unsure = run_as(&kubeconfig, project, "suspend team --for 1h").exits(0);
+    assert_has(&unsure.stderr, "cannot tell whether");
+    delete(cluster, &format!("{EXCEPTIONS}/suspend.team")).await;
+}
+
+/// With wasmit down, so that no confirmation comes.
+async fn waiting_for_confirmation_undoes_no_resume(cluster: &Cluster, project: &Project) {
+    let mut command = project.command("suspend team no-latest --for 1h --kubeconfig");
+    let command = command.arg(cluster.kubeconfig()).stdout(Stdio::null());
+    let mut suspend = command.spawn().unwrap();
+    let [first, second] = ["team", "no-latest"].map(|it| format!("{EXCEPTIONS}/suspend.{it}"));
+    let exists = async |path| cluster.get(path).await.is_success();
+    eventually("both are suspended", async || exists(&second).await).await;
+    delete(cluster, &second).await;
+    assert!(suspend.wait().unwrap().success());
+    assert_eq!([exists(&first).await, exists(&second).await], [true, false]);
 }
 
 async fn the_leader_says_what_it_may_not_list(installation: &Installation) {
