@@ -61,6 +61,7 @@ spec:
                     x-kubernetes-int-or-string: true
                   timeout:
                     description: A duration such as `250ms`, at most `30s`. The default is `1s`.
+                    example: 500ms
                     nullable: true
                     type: string
                 type: object
@@ -487,6 +488,7 @@ spec:
             properties:
               expires:
                 description: When it stops applying, in RFC 3339 form. Without it, never.
+                example: "2030-01-31T18:00:00Z"
                 format: date-time
                 nullable: true
                 type: string

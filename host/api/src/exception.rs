@@ -57,5 +57,7 @@ pub struct WasmPolicyExceptionSpec {
 
     /// When it stops applying, in RFC 3339 form. Without it, never.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
+    #[schemars(example = &"2030-01-31T18:00:00Z")]
     pub expires: Option<Time>,
 }

@@ -129,6 +129,7 @@ pub enum FailurePolicy {
 pub struct Limits {
     /// A duration such as `250ms`, at most `30s`. The default is `1s`.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(example = &"500ms")]
     pub timeout: Option<String>,
 
     /// A quantity such as `128Mi`, at most `1Gi`. The default is `64Mi`.

@@ -198,18 +198,7 @@ fn read_spec<T: DeserializeOwned + JsonSchema>(
                 })
             })
         });
-    spec.map_err(|errors| faults.extend(errors.into_iter().map(ask_for_form)))
-        .ok()
-}
-
-/// These strings have a form of their own, so a number would be just as wrong in quotes.
-fn ask_for_form(error: SpecError) -> SpecError {
-    let message = match error.pointer.as_str() {
-        "/spec/limits/timeout" => "expected a duration with a unit, such as 500ms or 2s",
-        "/spec/expires" => "expected a date and time, such as 2030-01-31T18:00:00Z",
-        _ => return error,
-    };
-    spec_error(error.pointer, message)
+    spec.map_err(|errors| faults.extend(errors)).ok()
 }
 
 /// A field with nothing after its colon is absent, as it is to the API server. What `null` means

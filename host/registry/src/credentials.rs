@@ -1,13 +1,15 @@
 //! Credentials from Docker's config, its helpers, and pull secrets, which have the same form.
 
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use docker_credential::{CredentialRetrievalError, DockerCredential, get_credential_from_reader};
+use encoding_rs_io::DecodeReaderBytes;
 use oci_client::secrets::RegistryAuth;
 use serde_json::Value;
 
-use crate::{Error, Prefix, Reference, without_bom};
+use crate::{Error, Prefix, Reference};
 
 /// What Docker files its Hub's credentials under.
 const DOCKER_HUB: &str = "https://index.docker.io/v1/";
@@ -29,11 +31,14 @@ pub(crate) fn find(files: &[PathBuf], reference: &Reference) -> Result<RegistryA
 }
 
 fn in_file(file: &Path, reference: &Reference) -> Result<Option<RegistryAuth>, String> {
-    let config = match std::fs::read(file) {
+    let config = match File::open(file)
+        .map(DecodeReaderBytes::new)
+        .and_then(io::read_to_string)
+    {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.map_err(|error| error.to_string())?,
     };
-    let config = without_bom(&config);
+    let config = config.as_bytes();
     if config.trim_ascii().is_empty() {
         return Ok(None);
     }

@@ -1,10 +1,9 @@
 //! A trusted public key.
 
+use encoding_rs_io::DecodeReaderBytes;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
 use webpki::{RawPublicKeyEntity, ring};
-
-use crate::without_bom;
 
 /// A cosign signature does not name its algorithm, so each that fits the key is tried.
 const ALGORITHMS: [&dyn SignatureVerificationAlgorithm; 4] = [
@@ -22,7 +21,7 @@ impl PublicKey {
     /// Every key of a file such as `cosign.pub`. There has to be one.
     pub fn from_pem(pem: &[u8]) -> Result<Vec<Self>, &'static str> {
         let mut keys = Vec::new();
-        for key in SubjectPublicKeyInfoDer::pem_slice_iter(without_bom(pem)) {
+        for key in SubjectPublicKeyInfoDer::pem_reader_iter(DecodeReaderBytes::new(pem)) {
             let key = Self(key.map_err(|_| "the public key is damaged")?);
             // Only an algorithm that fits the key gets as far as the signature.
             let fits = Err(webpki::Error::InvalidSignatureForPublicKey);

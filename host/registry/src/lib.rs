@@ -31,7 +31,3 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
     let task = tokio::task::spawn_blocking(work);
     task.await.expect("blocking work does not panic")
 }
-
-fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
-}

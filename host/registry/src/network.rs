@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
+use encoding_rs_io::DecodeReaderBytes;
 use oci_client::client::{Certificate, CertificateEncoding, ClientConfig, ClientProtocol};
 use reqwest::Url;
 use reqwest::redirect::Policy;
@@ -10,7 +11,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
 use crate::error::root_cause;
-use crate::{Error, Prefix, Settings, without_bom};
+use crate::{Error, Prefix, Settings};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REDIRECTS: usize = 10;
@@ -22,7 +23,8 @@ pub struct CertificateBundle(Vec<CertificateDer<'static>>);
 
 impl CertificateBundle {
     pub fn from_pem(pem: &[u8]) -> Result<Self, &'static str> {
-        let all: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(without_bom(pem)).collect();
+        let all: Result<Vec<_>, _> =
+            CertificateDer::pem_reader_iter(DecodeReaderBytes::new(pem)).collect();
         let all = all.ok().filter(|certificates| !certificates.is_empty());
         all.map(Self).ok_or("expected PEM certificates")
     }

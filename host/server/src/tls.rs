@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding_rs_io::DecodeReaderBytes;
 use jiff::Timestamp;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -38,7 +39,7 @@ impl Tls {
     pub fn from_pem(chain: &[u8], key: &[u8], client_ca: Option<&[u8]>) -> Result<Self, TlsError> {
         let chain = certificates(chain).map_err(TlsError::Certificate)?;
         let expires = expiry(&chain[0]).map_err(TlsError::Certificate)?;
-        let key = PrivateKeyDer::from_pem_slice(without_bom(key))
+        let key = PrivateKeyDer::from_pem_reader(DecodeReaderBytes::new(key))
             .map_err(|error| TlsError::Key(error.to_string()))?;
 
         #[expect(
@@ -139,7 +140,9 @@ pub fn new_key() -> Result<rcgen::KeyPair, rcgen::Error> {
 
 /// At least one.
 fn certificates(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, String> {
-    match CertificateDer::pem_slice_iter(without_bom(pem)).collect::<Result<Vec<_>, _>>() {
+    match CertificateDer::pem_reader_iter(DecodeReaderBytes::new(pem))
+        .collect::<Result<Vec<_>, _>>()
+    {
         Ok(found) if found.is_empty() => Err("there is no BEGIN CERTIFICATE line".to_owned()),
         found => found.map_err(|error| error.to_string()),
     }
@@ -150,10 +153,6 @@ fn expiry(certificate: &[u8]) -> Result<Timestamp, String> {
         x509_parser::parse_x509_certificate(certificate).map_err(|error| error.to_string())?;
     // "Never" is written as the last second of 9999, which is past what a timestamp holds.
     Ok(Timestamp::from_second(parsed.validity().not_after.timestamp()).unwrap_or(Timestamp::MAX))
-}
-
-fn without_bom(pem: &[u8]) -> &[u8] {
-    pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem)
 }
 
 #[cfg(test)]

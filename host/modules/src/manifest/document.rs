@@ -53,9 +53,10 @@ impl Document {
         let mut items = Vec::new();
         let mut pending = vec![self];
         while let Some(document) = pending.pop() {
-            match document.list_length() {
-                Some(length) => {
-                    pending.extend((0..length).rev().filter_map(|index| document.item(index)));
+            match document.as_list() {
+                Some((kind, length)) => {
+                    let indices = (0..length).rev();
+                    pending.extend(indices.filter_map(|index| document.item(index, kind)));
                 }
                 None => items.push(document),
             }
@@ -64,9 +65,8 @@ impl Document {
     }
 
     /// As for kubectl, an item of a `PodList` that names no type of its own is a Pod.
-    fn item(&self, index: usize) -> Option<Self> {
+    fn item(&self, index: usize, kind: &str) -> Option<Self> {
         let mut item = self.part(&format!("/items/{index}"))?;
-        let kind = self.value.get("kind")?.as_str()?.strip_suffix("List")?;
         if let Some(fields) = item.value.as_map_mut()
             && let Some(api_version) = self.value.get("apiVersion")
             && !kind.is_empty()
@@ -78,11 +78,12 @@ impl Document {
         Some(item)
     }
 
-    fn list_length(&self) -> Option<usize> {
-        self.value.get("kind")?.as_str()?.strip_suffix("List")?;
+    /// For a list, the kind that it is a list of, if it says, and its length.
+    fn as_list(&self) -> Option<(&str, usize)> {
+        let kind = self.value.get("kind")?.as_str()?.strip_suffix("List")?;
         match self.value.get("items")? {
-            Value::Null => Some(0),
-            items => items.as_list().map(|list| list.len()),
+            Value::Null => Some((kind, 0)),
+            items => Some((kind, items.as_list()?.len())),
         }
     }
 }

@@ -85,7 +85,15 @@ impl Schema {
             .schema_url
             .split_once('#')
             .map_or("", |(_, fragment)| fragment);
+        let example = self.source.pointer(&format!("{schema}/examples/0"));
         let message = match &error.kind {
+            // Where a string has a form of its own, a number would be just as wrong in quotes.
+            ErrorKind::Type { got, .. } if let Some(example) = example => {
+                format!("expected a value such as {example}, found {got}")
+            }
+            ErrorKind::Format { want, .. } if let Some(example) = example => {
+                format!("expected a {want} such as {example}")
+            }
             ErrorKind::AdditionalProperties { got } => {
                 return got
                     .iter()

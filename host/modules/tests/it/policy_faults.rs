@@ -113,7 +113,7 @@ async fn each_mistake_has_its_own_message() {
         (
             "spec:",
             "spec:\n  limits: {timeout: 5}",
-            "p.yaml:6:12: one: spec.limits.timeout: expected a duration with a unit, such as 500ms",
+            r#"p.yaml:6:12: one: spec.limits.timeout: expected a value such as "500ms", found number"#,
         ),
         (
             "spec:",
@@ -142,11 +142,13 @@ async fn an_exception_names_policies_that_exist_or_globs_and_expires_at_a_time()
     folder.write("exception.yaml", exception.replace("handmade", "hand-made"));
     let expected = r#"exception.yaml:6:14: legacy: spec.policies[0]: no policy is named "hand-made"; did you mean "handmade"?"#;
     assert_eq!(folder.load(&LOADER).await.err().unwrap(), expected);
-    folder.write("exception.yaml", format!("{exception}  expires: 2030\n"));
-    assert_has(
-        &folder.load(&LOADER).await.err().unwrap(),
-        "spec.expires: expected a date and time",
-    );
+    for (time, wanted) in [("2030", "value"), ("tomorrow", "date-time")] {
+        folder.write("exception.yaml", format!("{exception}  expires: {time}\n"));
+        assert_has(
+            &folder.load(&LOADER).await.err().unwrap(),
+            &format!(r#"spec.expires: expected a {wanted} such as "2030-01-31T18:00:00Z""#),
+        );
+    }
 }
 
 #[tokio::test]
