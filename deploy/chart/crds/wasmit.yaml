@@ -494,11 +494,13 @@ spec:
                 type: string
               match:
                 description: The requests to exempt. Without it, all of them; an empty one is refused.
+                nullable: true
                 properties:
                   excludeNamespaces:
                     description: Never these namespaces, by name or glob.
                     items:
                       type: string
+                    nullable: true
                     type: array
                   matchConditions:
                     description: CEL expressions that all have to be true.
@@ -515,9 +517,11 @@ spec:
                       - name
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                     type: array
                   namespaceSelector:
                     description: Labels of the request's Namespace. Other cluster-scoped objects always pass.
+                    nullable: true
                     properties:
                       matchExpressions:
                         description: Requirements that all have to hold.
@@ -538,17 +542,21 @@ spec:
                               description: Needed for `In` and `NotIn`, and empty otherwise.
                               items:
                                 type: string
+                              nullable: true
                               type: array
                           required:
                           - key
                           - operator
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                         type: array
                       matchLabels:
                         additionalProperties:
+                          nullable: true
                           type: string
                         description: Labels that have to be there with these values.
+                        nullable: true
                         type: object
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -556,9 +564,11 @@ spec:
                     description: Only these namespaces, by name or glob. Objects outside any namespace do not match.
                     items:
                       type: string
+                    nullable: true
                     type: array
                   objectSelector:
                     description: Labels of the object or the old object. Whoever writes the object controls them.
+                    nullable: true
                     properties:
                       matchExpressions:
                         description: Requirements that all have to hold.
@@ -579,17 +589,21 @@ spec:
                               description: Needed for `In` and `NotIn`, and empty otherwise.
                               items:
                                 type: string
+                              nullable: true
                               type: array
                           required:
                           - key
                           - operator
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                         type: array
                       matchLabels:
                         additionalProperties:
+                          nullable: true
                           type: string
                         description: Labels that have to be there with these values.
+                        nullable: true
                         type: object
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -631,6 +645,7 @@ spec:
                           - Cluster
                           - Namespaced
                           - "*"
+                          nullable: true
                           type: string
                       required:
                       - apiGroups
@@ -639,6 +654,7 @@ spec:
                       - resources
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
                     type: array
                 type: object
                 x-kubernetes-preserve-unknown-fields: true

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use wasmit_admission::Exception;
-use wasmit_modules::read_exception;
+use wasmit_modules::{LAST_APPLIED, read_exception};
 
 use crate::object::Object;
 use crate::problem::Problem;
 use crate::watches::Cache;
 
-/// Parses each generation once.
+/// Parses each version once.
 #[derive(Default)]
 pub(crate) struct Exceptions {
-    by_version: HashMap<(String, i64), StoredException>,
+    /// By UID, generation and [`LAST_APPLIED`], which may change where the spec does not.
+    by_version: HashMap<(String, i64, Option<String>), StoredException>,
 }
 
 pub(crate) struct StoredException {
@@ -33,7 +34,8 @@ impl Exceptions {
         let mut known = std::mem::take(&mut self.by_version);
         let mut has_new = false;
         for object in cache.list(None) {
-            let version = (object.uid().to_owned(), object.generation());
+            let applied = object.annotation(LAST_APPLIED).map(str::to_owned);
+            let version = (object.uid().to_owned(), object.generation(), applied);
             let parsed = known.remove(&version).map(|known| known.parsed);
             has_new |= parsed.is_none();
             let parsed = parsed.unwrap_or_else(|| parse(&object));

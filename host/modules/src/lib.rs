@@ -3,6 +3,7 @@
 //! `loader`, which takes a `roster` of what the files declare, fetches each `source` through the
 //! `store`, and has each `module` accept its settings.
 
+mod blank;
 mod fault;
 mod loader;
 pub mod manifest;
@@ -16,6 +17,7 @@ mod spelling;
 mod store;
 mod stored;
 
+pub use blank::LAST_APPLIED;
 pub use fault::{Fault, LoadError};
 pub use loader::{Loaded, Loader, Pinned, Reading};
 pub use pointer::pointer_of;

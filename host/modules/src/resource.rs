@@ -6,6 +6,7 @@ use wasmit_admission::SpecError;
 use wasmit_api::{WasmPolicyExceptionSpec, WasmPolicySpec};
 use wasmit_document::Value;
 
+use crate::blank::blank_limit;
 use crate::fault::spec_error;
 use crate::pointer::{pointer_of, pointer_to};
 use crate::schema::Schema;
@@ -78,7 +79,7 @@ impl Resource {
         let spec = match kind {
             POLICY => Spec::Policy(read_spec(manifest, &mut faults)),
             EXCEPTION => {
-                faults.extend(empty_match(manifest));
+                faults.extend(blank_limit(manifest));
                 Spec::Exception(read_spec(manifest, &mut faults))
             }
             _ => {
@@ -94,32 +95,6 @@ impl Resource {
             faults,
         }))
     }
-}
-
-/// A template that loops over nothing leaves an empty list, which would exempt every request.
-fn empty_match(exception: &Value) -> Option<SpecError> {
-    let matching = exception.at(&["spec", "match"])?;
-    let (pointer, everything) = if matching.get("namespaces").is_some_and(says_nothing) {
-        ("/spec/match/namespaces", "every namespace")
-    } else if says_nothing(matching) {
-        ("/spec/match", "every request")
-    } else {
-        return None;
-    };
-    let message = format!("it is empty, and would exempt {everything}; to mean that, leave it out");
-    Some(spec_error(pointer, message))
-}
-
-/// Whether it is null, empty, or a map of such values, as deep as a match goes.
-fn says_nothing(value: &Value) -> bool {
-    fn within(value: &Value, levels: usize) -> bool {
-        match value {
-            Value::List(list) => list.is_empty(),
-            Value::Map(map) => levels > 0 && map.iter().all(|(_, part)| within(part, levels - 1)),
-            other => other.is_null(),
-        }
-    }
-    within(value, 3)
 }
 
 fn is_near(written: &str, name: &str) -> bool {

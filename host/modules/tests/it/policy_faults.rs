@@ -173,6 +173,29 @@ async fn an_exception_whose_match_came_out_empty_does_not_exempt_everything() {
 }
 
 #[tokio::test]
+async fn a_null_beside_another_criterion_does_not_widen_an_exception() {
+    let folder = folder_with(component(&description(), "", ""));
+    for (more, field) in [
+        (", rules: }", "match.rules"),
+        (", excludeNamespaces: }", "match.excludeNamespaces"),
+        (
+            ", objectSelector: {matchLabels: }}",
+            "match.objectSelector.matchLabels",
+        ),
+        ("}, expires: ", "expires"),
+    ] {
+        let spec = format!("reason: old, policies: ['*'], match: {{namespaces: [a]{more}");
+        let head = "apiVersion: wasmit.dev/v1alpha1\nkind: WasmPolicyException";
+        let exception = format!("{head}\nmetadata: {{name: a}}\nspec: {{{spec}}}\n");
+        folder.write("exception.yaml", exception);
+        assert_has(
+            &folder.load(&LOADER).await.err().unwrap(),
+            &format!("spec.{field}: it has no value"),
+        );
+    }
+}
+
+#[tokio::test]
 async fn settings_are_checked_against_what_the_module_describes() {
     let check = async |schema, settings| {
         let mut description = description();

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::installation::Installation;
 use super::*;
+use crate::support::Output;
 
 const CLUSTER_ROLE: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles/wasmit";
 const READER_BINDING: &str =
@@ -23,6 +24,8 @@ async fn replicas_follow_the_cluster() {
     gets_label(cluster, "shop", &pod(), "prod", "yes".into()).await;
 
     a_new_namespace_is_matched_on_its_labels(cluster, "new").await;
+    a_null_widens_no_exception(cluster).await;
+    a_null_that_kubectl_drops_widens_no_exception(cluster).await;
     an_exception_applies_and_expires(cluster).await;
     a_missing_permission_shows_the_rule_to_add(cluster).await;
     a_checksum_follows_its_config_map(cluster, "debug").await;
@@ -122,6 +125,73 @@ async fn a_new_namespace_is_matched_on_its_labels(cluster: &Cluster, name: &str)
         cluster.create(name, &pod()).await.object()["metadata"]["labels"]["prod"],
         "yes"
     );
+}
+
+async fn a_null_widens_no_exception(cluster: &Cluster) {
+    let present = json!([{"key": "env", "operator": "Exists"}]);
+    let mut rule = creating("", "v1", "pods");
+    let selector = json!({"matchLabels": {"env": "prod"}, "matchExpressions": present});
+    rule["scope"] = "Namespaced".into();
+    let spec = json!({"policies": ["prod"], "reason": "from a template", "match": {
+        "rules": [rule], "namespaces": ["shop"], "excludeNamespaces": ["new"],
+        "namespaceSelector": selector, "objectSelector": {},
+        "matchConditions": [{"name": "always", "expression": "true"}],
+    }});
+    let fields = [
+        "",
+        "/rules",
+        "/namespaces",
+        "/excludeNamespaces",
+        "/namespaceSelector",
+        "/namespaceSelector/matchLabels",
+        "/namespaceSelector/matchLabels/env",
+        "/namespaceSelector/matchExpressions",
+        "/objectSelector",
+        "/matchConditions",
+    ];
+    let with_null = |name: &str, field| {
+        let mut spec = spec.clone();
+        *spec["match"].pointer_mut(field).unwrap() = Value::Null;
+        resource("WasmPolicyException", name, spec)
+    };
+    for (index, field) in fields.into_iter().enumerate() {
+        let name = format!("null-{index}");
+        cluster.create("", &with_null(&name, field)).await.object();
+        assert_has(
+            &condition(cluster, &format!("{EXCEPTIONS}/{name}"), "InvalidSpec").await,
+            &format!("spec.match{}: it ", field.replace('/', ".")),
+        );
+    }
+    // No null is among an enum's values, so here the API server itself refuses.
+    let unscoped = with_null("null-scope", "/rules/0/scope");
+    assert_has(&cluster.create("", &unscoped).await.refusal(), "scope");
+    gets_label(cluster, "shop", &pod(), "prod", "yes".into()).await;
+}
+
+async fn a_null_that_kubectl_drops_widens_no_exception(cluster: &Cluster) {
+    let path = format!("{EXCEPTIONS}/applied");
+    let apply = |matching| {
+        let spec = json!({"policies": ["other"], "reason": "from a template", "match": matching});
+        let exception = resource("WasmPolicyException", "applied", spec).to_string();
+        Output::with_input(cluster.kubectl().args(["apply", "-f", "-"]), &exception).exits(0);
+    };
+    let blank = json!({"namespaces": null, "excludeNamespaces": ["new"]});
+    apply(blank.clone());
+    assert_has(
+        &condition(cluster, &path, "InvalidSpec").await,
+        "spec.match.namespaces: it had no value in the last `kubectl apply`",
+    );
+    apply(json!({"excludeNamespaces": ["new"]}));
+    condition(cluster, &path, "Active").await;
+    apply(blank);
+    condition(cluster, &path, "InvalidSpec").await;
+    patch(
+        cluster,
+        &path,
+        json!({"spec": {"match": {"namespaces": ["shop"]}}}),
+    )
+    .await;
+    condition(cluster, &path, "Active").await;
 }
 
 async fn an_exception_applies_and_expires(cluster: &Cluster) {
