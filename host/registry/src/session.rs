@@ -6,6 +6,8 @@
 mod sign_in;
 mod upload;
 
+use std::sync::OnceLock;
+
 use oci_client::manifest::{
     IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE,
     OCI_IMAGE_MEDIA_TYPE, OciDescriptor,
@@ -34,9 +36,11 @@ pub(crate) struct Session<'a> {
     reference: Reference,
     /// The registry's `/v2/`.
     base: Url,
-    credentials: RegistryAuth,
+    access: Access,
+    /// Empty until the registry asks for them.
+    credentials: OnceLock<RegistryAuth>,
     /// What the credentials were traded for, where the registry wants that.
-    token: Option<String>,
+    token: OnceLock<String>,
 }
 
 /// What a session signs in for.
@@ -86,15 +90,27 @@ impl Session<'_> {
     }
 
     async fn get(&self, path: &str) -> Result<Response, Error> {
-        let url = format!("{}{}/{path}", self.base, self.reference.repository);
-        let request = self.http.get(url).header(ACCEPT, MANIFEST_TYPES.join(", "));
-        self.send(request).await
+        let get = || {
+            let request = self.http.get(self.url(path));
+            self.send(request.header(ACCEPT, MANIFEST_TYPES.join(", ")))
+        };
+        let response = get().await?;
+        match self.sign_in_after(&response).await? {
+            true => get().await,
+            false => Ok(response),
+        }
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("{}{}/{path}", self.base, self.reference.repository)
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
-        let request = match (&self.token, &self.credentials) {
+        let request = match (self.token.get(), self.credentials.get()) {
             (Some(token), _) => request.bearer_auth(token),
-            (None, RegistryAuth::Basic(user, password)) => request.basic_auth(user, Some(password)),
+            (None, Some(RegistryAuth::Basic(user, password))) => {
+                request.basic_auth(user, Some(password))
+            }
             (None, _) => request,
         };
         request.send().await.map_err(|error| self.transport(error))
@@ -124,8 +140,8 @@ impl Session<'_> {
         if !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
             return error;
         }
-        Error::Refused(match self.credentials {
-            RegistryAuth::Anonymous => format!(
+        Error::Refused(match self.credentials.get() {
+            None | Some(RegistryAuth::Anonymous) => format!(
                 "{error}, and there are no credentials for it: \
                  use `docker login`, --registry-config or a pull secret"
             ),

@@ -1,8 +1,9 @@
 //! Starting a session: finding out how a registry is reached and how it wants to be signed in to.
 
+use std::sync::OnceLock;
+
 use http_auth::ChallengeParser;
-use oci_client::secrets::RegistryAuth;
-use reqwest::header::{HeaderValue, WWW_AUTHENTICATE};
+use reqwest::header::{CONTENT_LENGTH, HeaderValue, WWW_AUTHENTICATE};
 use reqwest::{Response, StatusCode, Url};
 use serde_json::Value;
 
@@ -18,27 +19,54 @@ impl<'a> Session<'a> {
         access: Access,
     ) -> Result<Self, Error> {
         let (base, greeting) = greet(settings, &http, reference).await?;
-        let (files, name) = (settings.credential_files.clone(), reference.clone());
-        let mut session = Self {
+        let session = Self {
             settings,
             http,
             reference: reference.clone(),
             base,
-            credentials: RegistryAuth::Anonymous,
-            token: None,
+            access,
+            credentials: OnceLock::new(),
+            token: OnceLock::new(),
         };
-        let Some(challenge) = greeting.headers().get(WWW_AUTHENTICATE) else {
-            return Ok(session);
-        };
-        session.credentials = blocking(move || credentials::find(&files, &name)).await?;
-        if let Some(service) = TokenService::named_by(challenge) {
-            session.token = Some(session.trade(service, access).await?);
+        if let Some(challenge) = greeting.headers().get(WWW_AUTHENTICATE) {
+            session.sign_in(challenge).await?;
+        } else if matches!(access, Access::Push) {
+            // oci-client does not hand back a refusal's challenge, so ask as an upload would.
+            let start = session.http.post(session.url("blobs/uploads/"));
+            let response = session.send(start.header(CONTENT_LENGTH, 0)).await?;
+            session.sign_in_after(&response).await?;
         }
         Ok(session)
     }
 
+    /// For a registry that greets anyone and challenges only later. True if it did now. A host that
+    /// a redirect led to has no say in where the credentials go.
+    pub(super) async fn sign_in_after(&self, response: &Response) -> Result<bool, Error> {
+        let is_first_refusal = response.status() == StatusCode::UNAUTHORIZED
+            && response.url().origin() == self.base.origin()
+            && self.credentials.get().is_none();
+        match response.headers().get(WWW_AUTHENTICATE) {
+            Some(challenge) if is_first_refusal => self.sign_in(challenge).await.map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    async fn sign_in(&self, challenge: &HeaderValue) -> Result<(), Error> {
+        let (files, name) = (
+            self.settings.credential_files.clone(),
+            self.reference.clone(),
+        );
+        let credentials = blocking(move || credentials::find(&files, &name)).await?;
+        self.credentials.get_or_init(|| credentials);
+        if let Some(service) = TokenService::named_by(challenge) {
+            let token = self.trade(service).await?;
+            self.token.get_or_init(|| token);
+        }
+        Ok(())
+    }
+
     /// Trades the credentials, or none, for a token that is good for this repository.
-    async fn trade(&self, service: TokenService, access: Access) -> Result<String, Error> {
+    async fn trade(&self, service: TokenService) -> Result<String, Error> {
         let url = Url::parse(&service.realm).ok();
         let Some(mut url) = url.filter(|url| is_permitted(url, &self.settings.plain_http)) else {
             return Err(Error::Refused(format!(
@@ -46,7 +74,7 @@ impl<'a> Session<'a> {
                 self.reference.host
             )));
         };
-        let actions = match access {
+        let actions = match self.access {
             Access::Pull => "pull",
             Access::Push => "pull,push",
         };

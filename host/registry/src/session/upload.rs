@@ -3,6 +3,7 @@
 use oci_client::errors::{OciDistributionError, OciEnvelope};
 use oci_client::manifest::OCI_IMAGE_MEDIA_TYPE;
 use oci_client::secrets::RegistryAuth;
+use oci_client::token_cache::{RegistryOperation, RegistryTokenType};
 use reqwest::StatusCode;
 use reqwest::header::HeaderValue;
 
@@ -19,11 +20,20 @@ impl Session<'_> {
             self.reference.repository.clone(),
             self.reference.tag.clone().unwrap_or_default(),
         );
-        let authorization = self.token.clone().map(RegistryAuth::Bearer);
-        let authorization = authorization.as_ref().unwrap_or(&self.credentials);
-        client
-            .store_auth_if_needed(reference.resolve_registry(), authorization)
-            .await;
+        let bearer = self.token.get().cloned().map(RegistryAuth::Bearer);
+        if let Some(authorization) = bearer.as_ref().or(self.credentials.get()) {
+            client
+                .store_auth_if_needed(reference.resolve_registry(), authorization)
+                .await;
+            // Left to itself, oci-client sends a password only where `/v2/` asks for one.
+            if let RegistryAuth::Basic(user, password) = authorization.clone() {
+                let token = RegistryTokenType::Basic(user, password);
+                client
+                    .tokens
+                    .insert(&reference, RegistryOperation::Push, token)
+                    .await;
+            }
+        }
         let upload = async {
             for (digest, blob) in artifact.blobs {
                 client

@@ -118,6 +118,61 @@ async fn a_token_service_is_signed_in_to() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_registry_that_challenges_only_past_its_greeting_is_signed_in_to() {
+    let user = User::new().await;
+    let front = Front::start(&user.registry).await;
+    user.registry.log_in_as(&[front.address.to_string()]);
+    let tag = format!("{}/policy:1", front.address);
+    let basic = format!("Basic {}", Registry::encoded_credentials());
+    let bearer = format!("Bearer realm=\"https://{}/token\"", front.address);
+    for (challenge, wanted, guarded) in [
+        ("Basic realm=\"shop\"", &*basic, "/v2/policy/"),
+        ("Basic realm=\"shop\"", &*basic, "/v2/policy/blobs/"),
+        (&*bearer, "Bearer granted", "/v2/policy/"),
+    ] {
+        let challenge = vec![("www-authenticate", challenge.to_owned())];
+        let (basic, wanted) = (basic.clone(), wanted.to_owned());
+        front.follow(move |request| {
+            let given = (request.headers).insert("authorization", basic.parse().unwrap());
+            let has = |credentials: &str| given.as_ref().is_some_and(|it| it == credentials);
+            match request.uri.path() {
+                "/token" if has(&basic) => {
+                    Answer::Reply(200, vec![], br#"{"token": "granted"}"#.into())
+                }
+                path if has(&wanted) || !path.starts_with(guarded) => Answer::Forward,
+                _ => Answer::Reply(401, challenge.clone(), vec![]),
+            }
+        });
+        user.run(&format!("push builtin:{RECREATE} {tag}")).exits(0);
+        user.empty_cache();
+        user.pulls(RECREATE, &tag);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_challenge_from_where_a_redirect_led_is_not_answered() {
+    let user = User::new().await;
+    user.push(RECREATE, "policy:1");
+    let front = Front::start(&user.registry).await;
+    let elsewhere = Front::start(&user.registry).await;
+    user.registry.log_in_as(&[front.address.to_string()]);
+    let storage = format!("https://{}/storage", elsewhere.address);
+    let challenge = vec![("www-authenticate", format!("Bearer realm=\"{storage}\""))];
+    front.follow(move |request| match request.uri.path() {
+        "/v2/" => Answer::Reply(200, vec![], vec![]),
+        _ => Answer::Reply(307, vec![("location", storage.clone())], vec![]),
+    });
+    let (sender, carried_credentials) = mpsc::channel();
+    elsewhere.follow(move |request| {
+        let has_credentials = request.headers.contains_key("authorization");
+        sender.send(has_credentials).unwrap();
+        Answer::Reply(401, challenge.clone(), vec![])
+    });
+    user.cannot_pull(&format!("{}/policy:1", front.address), "401 Unauthorized");
+    assert_eq!(Vec::from_iter(carried_credentials.try_iter()), [false]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn credentials_do_not_follow_a_redirect_or_go_to_a_mirror() {
     let user = User::new().await;
     let pinned = user.push(RECREATE, "policy:1");
