@@ -14,6 +14,10 @@ pub(crate) const EXEMPT_GROUPS: [&str; 5] = [
     "wasmit.dev",
 ];
 
+/// A request for a kubelet's client certificate. Other signers' stay guarded: one can make an admin.
+const IS_FOR_KUBELET: &str = "(object != null && has(object.spec) && has(object.spec.signerName) \
+    && object.spec.signerName == 'kubernetes.io/kube-apiserver-client-kubelet')";
+
 pub(super) fn is_exempt(atom: &Atom) -> bool {
     EXEMPT_GROUPS.contains(&atom.group.as_str())
 }
@@ -29,16 +33,23 @@ pub(super) fn guard(atoms: &Atoms) -> Option<String> {
 pub(super) struct Vital {
     pub atom: Atom,
     /// Which objects, if not all.
-    pub name_test: Option<String>,
+    pub object_test: Option<String>,
 }
 
 impl Vital {
-    /// Nodes, and the cluster-scoped objects that an upgrade or an uninstall has to write.
+    /// The cluster-scoped objects that a node has to write to join and turn ready, since wasmit may
+    /// need a new one to run on, and those that an upgrade or an uninstall has to write.
     pub fn among(atoms: &Atoms) -> impl Iterator<Item = Self> {
         let is_ours = format!("{} == '{NAME}'", cel::NAME);
         let is_our_crd = format!("{}.endsWith('.wasmit.dev')", cel::NAME);
         let all = [
             ("", "nodes", None),
+            ("storage.k8s.io", "csinodes", None),
+            (
+                "certificates.k8s.io",
+                "certificatesigningrequests",
+                Some(IS_FOR_KUBELET.to_owned()),
+            ),
             (
                 "apiextensions.k8s.io",
                 "customresourcedefinitions",
@@ -55,24 +66,24 @@ impl Vital {
                 Some(is_ours),
             ),
         ];
-        let vital = all.map(|(group, resource, name_test)| Self {
+        let vital = all.map(|(group, resource, object_test)| Self {
             atom: Atom {
                 scope: wasmit_api::Scope::Cluster,
                 ..Atom::whole(group, resource)
             },
-            name_test,
+            object_test,
         });
         vital.into_iter().filter(|it| overlaps(atoms, &it.atom))
     }
 
     /// Whether every request of the atom is vital.
     pub fn contains(&self, atom: &Atom) -> bool {
-        self.name_test.is_none()
+        self.object_test.is_none()
             && Atom::whole(&self.atom.group, &self.atom.resource).contains(atom)
     }
 
     pub fn condition(&self) -> String {
         let resource = cel::covered_by(&[self.atom.clone()].into(), Versions::All);
-        cel::all([resource].into_iter().chain(self.name_test.clone()))
+        cel::all([resource].into_iter().chain(self.object_test.clone()))
     }
 }

@@ -48,7 +48,7 @@ impl Region {
                 closed.conditions.insert(cel::not(&vital.condition()));
             }
             let mut spared = open.within(&vital.atom);
-            spared.conditions.extend(vital.name_test);
+            spared.conditions.extend(vital.object_test);
             regions.push(spared);
         }
         regions.push(closed);

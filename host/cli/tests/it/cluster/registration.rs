@@ -1,7 +1,11 @@
 //! Which requests the API server sends to wasmit, and which it refuses while wasmit is down.
 
+use rcgen::{CertificateParams, KeyPair};
+
 use super::installation::Installation;
 use super::*;
+
+const KUBELET_SIGNER: &str = "kubernetes.io/kube-apiserver-client-kubelet";
 
 /// A dry-run create.
 struct Case {
@@ -59,6 +63,7 @@ async fn each_request_gets_one_call_and_only_fail_policies_block_while_wasmit_is
     deleted_policies_leave_no_webhook(&installation.cluster).await;
     let cases = a_policy_for_everything(&installation.cluster).await;
     check(&mut installation, &cases).await;
+    a_kubelets_request_can_be_approved(&installation.cluster).await;
     super::installation::helm(&installation.cluster, &["uninstall", "wasmit"]);
 }
 
@@ -274,5 +279,45 @@ async fn a_policy_for_everything(cluster: &Cluster) -> Vec<Case> {
         case("", review, [0, 0], true),
         case("", exception, [0, 0], true),
         case("", object("v1", "Node", "worker", json!({})), [0, 1], true),
+        case(
+            "",
+            object(
+                "storage.k8s.io/v1",
+                "CSINode",
+                "worker",
+                json!({"spec": {"drivers": []}}),
+            ),
+            [0, 1],
+            true,
+        ),
+        case("", signing_request(KUBELET_SIGNER), [0, 1], true),
+        case(
+            "",
+            signing_request("kubernetes.io/kube-apiserver-client"),
+            [0, 1],
+            false,
+        ),
     ]
+}
+
+fn signing_request(signer: &str) -> Value {
+    let key = KeyPair::generate().unwrap();
+    let request = CertificateParams::default().serialize_request(&key);
+    let request = BASE64_STANDARD.encode(request.unwrap().pem().unwrap());
+    let spec =
+        json!({"spec": {"request": request, "signerName": signer, "usages": ["client auth"]}});
+    object(
+        "certificates.k8s.io/v1",
+        "CertificateSigningRequest",
+        "worker",
+        spec,
+    )
+}
+
+async fn a_kubelets_request_can_be_approved(cluster: &Cluster) {
+    let request = signing_request(KUBELET_SIGNER);
+    cluster.create("", &request).await.object();
+    let approval = "/apis/certificates.k8s.io/v1/certificatesigningrequests/worker/approval";
+    let approved = json!({"conditions": [{"type": "Approved", "status": "True"}]});
+    patch(cluster, approval, json!({"status": approved})).await;
 }
