@@ -180,8 +180,13 @@ impl Merge<'_> {
             .enumerate()
             .map(|(position, item)| (Identity::of(field, item), position))
             .collect();
-        for (done, (identity, value)) in items_that_count(field, addition).enumerate() {
-            self.deadline.check(done)?;
+        let last_of_key = self.last_of_each_key(field, addition)?;
+        for (index, value) in addition.iter().enumerate() {
+            self.deadline.check(index)?;
+            let identity = Identity::of(field, value);
+            if (last_of_key.get(&identity)).is_some_and(|&last| last != index) {
+                continue;
+            }
             let found = positions
                 .get(&identity)
                 .copied()
@@ -209,6 +214,25 @@ impl Merge<'_> {
         Ok(is_changed.then_some(Value::List(merged)))
     }
 
+    /// Of items with the same key, only the last is merged: mixing them could give another result
+    /// when the merge is repeated.
+    fn last_of_each_key(
+        &self,
+        field: &Field,
+        addition: &List,
+    ) -> Result<HashMap<Identity, usize>, EditError> {
+        let mut last = HashMap::default();
+        if addition.len() > 1 {
+            for (index, item) in addition.iter().enumerate() {
+                self.deadline.check(index)?;
+                if !keys_of(field, item).is_empty() {
+                    last.insert(Identity::of(field, item), index);
+                }
+            }
+        }
+        Ok(last)
+    }
+
     fn item(
         &mut self,
         field: &Field,
@@ -230,25 +254,6 @@ impl Merge<'_> {
         }
         self.value(field, current, addition)
     }
-}
-
-/// Of variables or volumes that share a name, only the last: mixing their sources would give another
-/// mix when the merge is repeated.
-fn items_that_count<'a>(
-    field: &Field,
-    addition: &'a List,
-) -> impl Iterator<Item = (Identity, &'a Value)> + use<'a> {
-    let identities: Vec<_> = addition
-        .iter()
-        .map(|item| Identity::of(field, item))
-        .collect();
-    let mut last: HashMap<Identity, usize> = HashMap::default();
-    if has_exclusive_sources(field) {
-        last.extend(identities.iter().copied().zip(0..));
-    }
-    (identities.into_iter().zip(addition.iter()).zip(0_usize..))
-        .filter(move |((identity, _), index)| last.get(identity).is_none_or(|last| last == index))
-        .map(|(item, _)| item)
 }
 
 fn holds_null(mut value: &Value) -> bool {

@@ -208,6 +208,14 @@ fn of_variables_given_twice_in_one_merge_the_last_counts_whole() {
 }
 
 #[test]
+fn of_any_items_given_twice_in_one_merge_the_last_counts() {
+    let addition = r#"{"a":[{"name":"x","args":{"b":1}},1,{"name":"x","args":["c"]},1]}"#;
+    let once = merge("{}", addition);
+    assert_eq!(once, r#"{"a":[1,{"name":"x","args":["c"]}]}"#);
+    assert_eq!(merge(&once, addition), once);
+}
+
+#[test]
 fn equal_items_that_are_removed_and_added_again_need_no_patch() {
     let before = json(r#"{"a":[1,2,1]}"#);
     let mut draft = draft(&before);
