@@ -42,7 +42,15 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let simulator = batch.simulator.clone();
     let mut chunks = stream::iter(batch.entries()?)
         .chunks(CHUNK)
-        .map(|entries| tokio::spawn(admit(simulator.clone(), entries, args.output)))
+        .map(async |entries| {
+            // A few objects are not worth waking another thread for.
+            let is_last = entries.len() < CHUNK;
+            let admitting = admit(simulator.clone(), entries, args.output);
+            match is_last {
+                true => Ok(admitting.await),
+                false => tokio::spawn(admitting).await,
+            }
+        })
         .buffered(2 * available_parallelism()?.get());
 
     // Data passes through untouched; only a diff has colours to keep or drop.
