@@ -9,10 +9,9 @@ use wasmit_document::Patch;
 use crate::candidate::{Candidate, Search};
 use crate::review::Review;
 use crate::{
-    Context, Event, Outcome, Phase, PolicySet, Request, annotation, chain, shadow, validation,
+    Context, Event, Outcome, Phase, PolicySet, Request, Room, annotation, chain, shadow, validation,
 };
 
-#[derive(Clone)]
 pub struct Options {
     pub context: Arc<dyn Context>,
     /// When the answer is due. A policy that is still running then, or has yet to run, fails.
@@ -26,18 +25,6 @@ pub struct Options {
     pub room: Room,
 }
 
-/// What an overloaded host can still afford. A run that it cannot afford fails as `overloaded`, so
-/// the policy's mode and `failurePolicy` decide the request, as after any other failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Room {
-    Enough,
-    /// For runs that end at once, without waiting for a turn or giving up the thread.
-    ForQuickRuns,
-    ForNoRuns,
-}
-
-pub(crate) const NO_ROOM: &str = "the host is too busy; try again";
-
 impl Options {
     /// Options for a review that starts now and may take `budget`.
     pub fn new(context: Arc<dyn Context>, budget: Duration) -> Self {
@@ -47,7 +34,7 @@ impl Options {
             now: jiff::Timestamp::now(),
             explain: false,
             annotate: false,
-            room: Room::Enough,
+            room: Room::default(),
         }
     }
 }

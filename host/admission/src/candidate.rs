@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use futures::FutureExt;
 use wasmit_document::Value;
 
-use crate::admit::NO_ROOM;
 use crate::index::Shelf;
+use crate::room::NO_ROOM;
 use crate::{
-    Event, Exception, Mismatch, NamespaceLookup, Options, Phase, Policy, PolicySet, Request, Room,
+    Event, Exception, Mismatch, NamespaceLookup, Options, Phase, Policy, PolicySet, Request,
 };
 
 /// Whether it applies also depends on the object at its turn.
@@ -131,11 +130,8 @@ impl<'a> Search<'a> {
 }
 
 async fn look_up_namespace(name: &str, options: &Options) -> NamespaceLookup {
-    let lookup = options.context.namespace(name);
-    match options.room {
-        Room::Enough => lookup.await,
-        _ => (lookup.now_or_never()).unwrap_or_else(|| Err(NO_ROOM.to_owned())),
-    }
+    let lookup = options.room.wait_for(options.context.namespace(name));
+    lookup.await.unwrap_or_else(|| Err(NO_ROOM.to_owned()))
 }
 
 /// Anyone can write the annotation, so it counts only when a node sends it.

@@ -25,6 +25,8 @@ pub struct Outcome {
     pub shadows: Vec<Shadow>,
     /// What happened, in order.
     pub trace: Vec<Event>,
+    /// An expression failed only because it was too slow for a shared thread.
+    pub needs_own_thread: bool,
 }
 
 impl Outcome {

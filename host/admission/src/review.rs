@@ -2,17 +2,17 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
 use wasmit_document::{Footprint, Value};
 
-use crate::admit::NO_ROOM;
 use crate::candidate::Candidate;
+use crate::room::NO_ROOM;
 use crate::session::{Remains, Reservation};
 use crate::{
     Context, Event, Failure, FailureKind, Mismatch, Name, NamespaceLookup, Options, Outcome, Phase,
-    Policy, Request, Room, Run, RunResult, Session, Verdict, Warning,
+    Policy, Request, Run, RunResult, Session, Verdict, Warning,
 };
 
 pub(crate) struct Review<'a> {
@@ -33,6 +33,8 @@ pub(crate) struct Surroundings {
     pub context: Arc<dyn Context>,
     pub deadline: Instant,
     pub now: jiff::Timestamp,
+    pub shares_thread: bool,
+    pub needs_own_thread: AtomicBool,
     namespace: Option<NamespaceLookup>,
 }
 
@@ -60,6 +62,8 @@ impl<'a> Review<'a> {
             context: Arc::clone(&options.context),
             deadline: options.deadline,
             now: options.now,
+            shares_thread: options.room.shares_thread,
+            needs_own_thread: AtomicBool::new(false),
             namespace,
         });
         Self {
@@ -149,15 +153,15 @@ impl<'a> Review<'a> {
         };
         let not_run = |kind, cause| (new_session(), Err(Failure::new(kind, cause)));
         let no_room = || not_run(FailureKind::Overloaded, NO_ROOM);
-        let run = || policy.program.run(new_session());
-        let (session, verdict) = match self.options.room {
-            _ if started >= self.surroundings.deadline => not_run(
-                FailureKind::Timeout,
-                "the review ran out of time before this policy's turn",
-            ),
-            Room::Enough => run().await,
-            Room::ForQuickRuns => run().now_or_never().unwrap_or_else(no_room),
-            Room::ForNoRuns => no_room(),
+        let room = &self.options.room;
+        let (session, verdict) = if started >= self.surroundings.deadline {
+            let cause = "the review ran out of time before this policy's turn";
+            not_run(FailureKind::Timeout, cause)
+        } else if room.forbids_runs {
+            no_room()
+        } else {
+            let run = room.wait_for(policy.program.run(new_session()));
+            run.await.unwrap_or_else(no_room)
         };
         let Remains {
             object: edited,
@@ -232,6 +236,7 @@ impl<'a> Review<'a> {
         }
         outcome.warnings.append(&mut self.warnings);
         outcome.trace = self.trace;
+        outcome.needs_own_thread = self.surroundings.needs_own_thread.load(Ordering::Relaxed);
     }
 }
 

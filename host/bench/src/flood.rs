@@ -52,8 +52,10 @@ impl<'a> Flood<'a> {
         }
     }
 
-    /// Each of `callers` sends its next review when it has a reply.
+    /// Each of `callers` sends its next review when it has a reply. They connect anew, since
+    /// the idle connections that are left could all belong to one of the server's threads.
     pub async fn in_step(&self, callers: usize, end: Instant) -> Result<Tally> {
+        self.idle.borrow_mut().clear();
         let start = Instant::now();
         let caller = async || {
             let mut answers = Vec::new();

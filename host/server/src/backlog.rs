@@ -85,7 +85,8 @@ impl Backlog {
         queued > budget / QUEUES_PER_BUDGET || (queued > SHORT_QUEUE && self.is_overrun())
     }
 
-    fn is_overrun(&self) -> bool {
+    /// Whether connections are waiting for a place, and it is no mere burst.
+    pub fn is_overrun(&self) -> bool {
         let state = self.state();
         state.connections > self.places * 3 / 2
             || (state.crowded_since).is_some_and(|since| since.elapsed() > BURST)

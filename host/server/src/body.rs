@@ -75,9 +75,12 @@ impl Body {
     /// Most reviews are answered without a pause, so each thread holds just one. Only a review that
     /// pauses is worth the time that it takes to count its values.
     pub fn prepare_to_wait(&mut self) -> Result<(), Refusal> {
+        if self.share.is_waiting() {
+            return Ok(());
+        }
         self.share.start_waiting()?;
         if self.is_small() {
-            self.charge_values()?;
+            (self.charge_values()).inspect_err(|_| self.share.stop_waiting())?;
         }
         Ok(())
     }

@@ -49,6 +49,9 @@ impl Share {
     ) -> Result<(), Refusal> {
         let meter = &self.budget.bytes;
         let reserved = if is_quick { 0 } else { meter.limit / 8 };
+        if self.bytes + bytes + still_to_come + reserved > meter.limit {
+            return Err(Refusal::OverBudget);
+        }
         meter.take(bytes, still_to_come + reserved)?;
         self.bytes += bytes;
         Ok(())
@@ -60,6 +63,16 @@ impl Share {
         Ok(())
     }
 
+    pub fn is_waiting(&self) -> bool {
+        self.is_waiting
+    }
+
+    pub fn stop_waiting(&mut self) {
+        if std::mem::take(&mut self.is_waiting) {
+            self.budget.waiting.give_back(1);
+        }
+    }
+
     /// How often any review has been refused memory.
     pub fn refusals_of_any(&self) -> usize {
         self.budget.bytes.refusals.load(Ordering::Relaxed)
@@ -67,9 +80,7 @@ impl Share {
 
     pub fn release(&mut self) {
         self.budget.bytes.give_back(std::mem::take(&mut self.bytes));
-        if std::mem::take(&mut self.is_waiting) {
-            self.budget.waiting.give_back(1);
-        }
+        self.stop_waiting();
     }
 }
 

@@ -59,7 +59,8 @@ pub(crate) async fn serve(
         let spent =
             std::mem::take(&mut *setup_time.lock().expect("nothing panics under this lock"));
         let mut response = webhook.respond(request, spent, activity, backlog).await;
-        if webhook.state.is_draining() {
+        // After a reply is the one time when a connection can make way without losing a review.
+        if webhook.state.is_draining() || backlog.is_overrun() {
             response
                 .headers_mut()
                 .insert(CONNECTION, HeaderValue::from_static("close"));

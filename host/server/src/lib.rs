@@ -2,15 +2,16 @@
 //! policies, a context and a certificate from wherever they come. [`reload`] does that for files.
 //!
 //! A review's way: `server` accepts its connection and hands it to a `worker`, `connection` speaks
-//! TLS and HTTP, `body` reads it, `webhook` calls the core, and `metrics` and `log` record it.
+//! TLS and HTTP, `body` reads it, `webhook` finds it a thread, `call` has the core evaluate it,
+//! and `metrics` and `log` record it.
 //! Under overload, `budget` and `backlog` say when there is no memory or no time for it.
 
 mod backlog;
 mod body;
 mod budget;
+mod call;
 mod connection;
 mod health;
-mod large;
 mod local_certificate;
 mod log;
 mod memory;
@@ -18,6 +19,7 @@ mod metrics;
 mod refusal;
 pub mod reload;
 mod server;
+mod side_threads;
 mod state;
 mod tls;
 mod webhook;

@@ -16,6 +16,8 @@ use crate::webhook::{self, Response};
 pub(crate) enum Refusal {
     #[error("the review is larger than {} MiB", MAX_REVIEW_BYTES >> 20)]
     TooLarge,
+    #[error("the review could never fit the memory budget; raise the limit or --memory-budget")]
+    OverBudget,
     #[error("{0}")]
     Unreadable(String),
     #[error("the review did not arrive in time")]
@@ -36,7 +38,7 @@ impl Refusal {
     /// `review` is as much of its start as is to hand.
     pub fn respond(&self, review: &[u8], metrics: &Metrics) -> Response {
         let (reason, code) = match self {
-            Self::TooLarge => ("too_large", StatusCode::PAYLOAD_TOO_LARGE),
+            Self::TooLarge | Self::OverBudget => ("too_large", StatusCode::PAYLOAD_TOO_LARGE),
             Self::Unreadable(_) => ("unreadable", StatusCode::BAD_REQUEST),
             Self::Timeout => ("timeout", StatusCode::REQUEST_TIMEOUT),
             Self::Overdue => ("timeout", StatusCode::GATEWAY_TIMEOUT),

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use tracing::{info, warn};
 
 use crate::budget::ReviewBudget;
-use crate::large::LargeReviews;
+use crate::side_threads::SideThreads;
 use crate::webhook::Webhook;
 use crate::worker::Workers;
 use crate::{MemoryBudget, State, health};
@@ -79,7 +79,8 @@ impl Server {
         let webhook = Webhook {
             state: state.clone(),
             budget: Arc::new(ReviewBudget::new(config.memory)),
-            large: LargeReviews::start(config.threads)?,
+            large: SideThreads::start("wasmit-large", config.threads)?,
+            slow: SideThreads::start("wasmit-slow", config.threads)?,
             annotate: config.annotate,
         };
         let mut workers = Workers::start(webhook, config.threads, config.memory.connections())?;

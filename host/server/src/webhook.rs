@@ -1,27 +1,24 @@
 //! From an HTTP request to the reply to its review.
 
-use std::panic::AssertUnwindSafe;
-use std::pin::pin;
 use std::sync::Arc;
-use std::task::Poll;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
-use futures::{FutureExt, poll};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
 use hyper::{Method, StatusCode};
 use tokio::time::timeout_at;
-use wasmit_admission::{Options, Outcome, Phase, Room, admit, reply};
+use wasmit_admission::Phase;
 
+use crate::State;
 use crate::backlog::Backlog;
 use crate::body::Body;
 use crate::budget::ReviewBudget;
+use crate::call::{Call, GRACE};
 use crate::connection::{Activity, Stage};
-use crate::large::LargeReviews;
 use crate::refusal::Refusal;
-use crate::{State, log};
+use crate::side_threads::SideThreads;
 
 pub(crate) type Response = hyper::Response<Full<Bytes>>;
 
@@ -35,25 +32,13 @@ const TIMEOUT_MARGIN: Duration = Duration::from_millis(1250);
 /// For `?timeout=1s`, where the margin would leave nothing.
 const MIN_BUDGET: Duration = Duration::from_millis(250);
 
-/// Policies stop at the deadline, but the host's own work on a large review does not, nor does
-/// looking up a Namespace. They get this much of the margin.
-const GRACE: Duration = Duration::from_millis(150);
-
 pub(crate) struct Webhook {
     pub state: Arc<State>,
     pub budget: Arc<ReviewBudget>,
-    pub large: LargeReviews,
+    pub large: SideThreads,
+    /// Apart from `large`, or a slow policy would hold up large reviews that it does not match.
+    pub slow: SideThreads,
     pub annotate: bool,
-}
-
-/// How one review is to be evaluated.
-#[derive(Clone, Copy)]
-struct Call {
-    phase: Phase,
-    started: Instant,
-    deadline: Instant,
-    annotate: bool,
-    is_shed: bool,
 }
 
 impl Webhook {
@@ -100,71 +85,12 @@ impl Webhook {
             is_shed: backlog.must_shed(backlog.time_queued(), budget),
         };
         if body.is_small() {
-            return call.answer(&self.state, &mut body).await;
+            return call.answer(&self.state, &mut body, Some(&self.slow)).await;
         }
         let (state, start) = (self.state.clone(), body.start());
-        let answering = (self.large).run(async move { call.answer(&state, &mut body).await });
+        let answering = (self.large).run(async move { call.answer(&state, &mut body, None).await });
         (timeout_at((deadline + GRACE).into(), answering).await)
             .unwrap_or_else(|_| Refusal::Overdue.respond(&start, &self.state.metrics))
-    }
-}
-
-impl Call {
-    async fn answer(self, state: &State, body: &mut Body) -> Response {
-        let evaluation = AssertUnwindSafe(self.evaluate(state, body)).catch_unwind();
-        match evaluation.await.unwrap_or(Err(Refusal::Panic)) {
-            Ok(reply) => json(reply),
-            Err(refusal) => refusal.respond(body.bytes(), &state.metrics),
-        }
-    }
-
-    async fn evaluate(self, state: &State, body: &mut Body) -> Result<String, Refusal> {
-        let policies = state.policies.load_full().ok_or(Refusal::NotReady)?;
-        let request = Arc::new(body.parse()?);
-        let (set, request) = (&policies.set, &request);
-        let admit = |room| async move {
-            let options = Options {
-                context: Arc::clone(&**state.context.load()),
-                deadline: self.deadline,
-                now: jiff::Timestamp::now(),
-                explain: false,
-                annotate: self.annotate,
-                room,
-            };
-            admit(set, self.phase, request, &options).await
-        };
-        let outcome = self.as_room_allows(body, admit).await?;
-        let reply = reply(request, &outcome);
-
-        let duration = self.started.elapsed();
-        state.metrics.record_review(self.phase, &outcome, duration);
-        policies.metrics.record(&outcome);
-        log::review(self.phase, request, &outcome, duration);
-        Ok(reply)
-    }
-
-    /// A review that finds no room is still admitted if no policy that fails closed needs any.
-    async fn as_room_allows<F: Future<Output = Outcome>>(
-        self,
-        body: &mut Body,
-        admit: impl Fn(Room) -> F,
-    ) -> Result<Outcome, Refusal> {
-        if self.is_shed {
-            let outcome = admit(Room::ForNoRuns).now_or_never();
-            return outcome.filter(Outcome::is_allowed).ok_or(Refusal::Behind);
-        }
-        let refusal = {
-            let mut admitting = pin!(admit(Room::Enough));
-            if let Poll::Ready(outcome) = poll!(&mut admitting) {
-                return Ok(outcome);
-            }
-            let Err(refusal) = body.prepare_to_wait() else {
-                let in_time = timeout_at((self.deadline + GRACE).into(), admitting);
-                return in_time.await.map_err(|_| Refusal::Overdue);
-            };
-            refusal
-        };
-        admit(Room::ForQuickRuns).now_or_never().ok_or(refusal)
     }
 }
 

@@ -3,20 +3,24 @@
 //! It runs in the host so that an expression is parsed once. Only a manifest can supply one: the
 //! interpreter has no memory limit, and so is not for a module's own text.
 
+mod allowance;
 mod convert;
 mod needs;
 mod sets;
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 use std::{panic, thread};
 
-use cel::{Context, Deadline, Env, ExecutionError, RuntimeOptions, extensions};
+use cel::{Context, Env, ExecutionError, RuntimeOptions, extensions};
 use foldhash::HashMap;
 use wasmit_document::{Draft, Field, MAX_FIELD_DEPTH, MAX_NESTING, Map, Value, shortened};
 
+use self::allowance::Allowance;
 use self::needs::Needs;
 use crate::review::Surroundings;
+use crate::room::NO_ROOM;
 use crate::{Failure, FailureKind};
 
 const VARIABLES: [&str; 4] = ["object", "oldObject", "request", "namespaceObject"];
@@ -165,9 +169,9 @@ impl Expression {
         scope: &Scope<'_>,
     ) -> Option<Result<Result<Value, String>, Failure>> {
         let request = &scope.surroundings.request;
-        let deadline = Deadline::at(scope.deadline);
+        let allowance = Allowance::new(scope.deadline, scope.surroundings.shares_thread);
         let mut context = Context::with_env(Arc::clone(&ENVIRONMENT));
-        context.set_interrupt(&deadline);
+        context.set_interrupt(&allowance);
         for (name, needs) in self.needs.parts() {
             let value = match name.as_str() {
                 "object" => Some(scope.object),
@@ -185,16 +189,20 @@ impl Expression {
             let converted = convert::to_cel(value.unwrap_or(&Value::Null), needs, levels).ok()?;
             context.add_variable_as_val(name.as_str(), converted);
         }
-        Some(self.execute(&context, request.is_secret()))
+        Some(self.execute(&context, scope))
     }
 
     fn execute(
         &self,
         context: &Context<'_, '_>,
-        is_secret: bool,
+        scope: &Scope<'_>,
     ) -> Result<Result<Value, String>, Failure> {
         Ok(match self.program.execute(context) {
             Ok(result) => convert::from_cel(&result),
+            Err(ExecutionError::Interrupted) if Instant::now() < scope.deadline => {
+                (scope.surroundings.needs_own_thread).store(true, Ordering::Relaxed);
+                return Err(Failure::new(FailureKind::Overloaded, NO_ROOM));
+            }
             Err(ExecutionError::Interrupted) => {
                 return Err(Failure::new(
                     FailureKind::Timeout,
@@ -211,7 +219,7 @@ impl Expression {
                 "there is no variable {name}; a string needs quotes: '{name}'"
             )),
             // The library's messages quote values.
-            Err(_) if is_secret => {
+            Err(_) if scope.surroundings.request.is_secret() => {
                 Err("the expression failed (details are hidden for a Secret)".to_owned())
             }
             Err(error) => Err(shortened(&error.to_string(), MAX_ERROR_CHARS)),

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::json;
 use wasmit_document::Value;
@@ -7,6 +8,7 @@ use wasmit_document::Value;
 use super::support::*;
 use crate::{
     Context, Description, Event, FailureKind, NamespaceLookup, Options, Phase, Policy, Request,
+    admit,
 };
 
 fn is_matched(matching: Json, request: &Arc<Request>) -> bool {
@@ -211,7 +213,7 @@ impl Context for Silence {
 fn with_no_room_nothing_is_waited_for_and_only_a_policy_that_fails_closed_denies() {
     let options = Options {
         context: Arc::new(Silence),
-        room: crate::Room::ForNoRuns,
+        room: crate::Room::for_no_runs(),
         ..options()
     };
     for (spec, is_allowed) in [
@@ -222,6 +224,54 @@ fn with_no_room_nothing_is_waited_for_and_only_a_policy_that_fails_closed_denies
         let set = set_of(&[mutator("a", |_| panic!("it ran")).with(spec)], &[]);
         let outcome = admit_now(&set, Phase::Mutate, &recorded("pod-small-create"), &options);
         assert_eq!(outcome.is_allowed(), is_allowed);
+    }
+}
+
+#[test]
+fn a_review_that_is_told_to_stop_waiting_goes_on_without_what_it_waited_for() {
+    let options = Options {
+        context: Arc::new(Silence),
+        ..options()
+    };
+    let by_label = json!({"namespaceSelector": {"matchLabels": {"tier": "gold"}}});
+    let plans = [
+        mutator("a", |_| panic!("it ran"))
+            .matching(by_label)
+            .with(json!({"failurePolicy": "Ignore"})),
+        forcing("b", "spec.hostname", json!("b")),
+    ];
+    let (set, request) = (set_of(&plans, &[]), recorded("pod-small-create"));
+    let mut admitting = Box::pin(admit(&set, Phase::Mutate, &request, &options));
+    assert!((&mut admitting).now_or_never().is_none());
+
+    options.room.stop_waiting();
+    let outcome = admitting.now_or_never().unwrap();
+    assert!(outcome.is_allowed());
+    assert_eq!(object(&outcome)["spec"]["hostname"], "b");
+}
+
+#[test]
+fn a_time_is_told_in_a_named_zone() {
+    let request = recorded("pod-small-create");
+    for (instant, zone, hour, minute) in [
+        ("2027-01-15T12:00:00Z", "", 12, 0),
+        ("2027-01-15T12:00:00Z", "Asia/Kathmandu", 17, 45),
+        ("2027-03-14T06:59:59Z", "America/New_York", 1, 59),
+        ("2027-03-14T07:00:00Z", "US/Eastern", 3, 0),
+        ("2150-07-01T12:00:00Z", "Europe/Berlin", 14, 0),
+        ("9999-12-31T23:59:59Z", "America/Lima", 18, 59),
+    ] {
+        let time = format!("timestamp('{instant}')");
+        let expression = format!(
+            "[{time}.getHours('{zone}'), {time}.getMinutes('{zone}')] == [{hour}, {minute}]"
+        );
+        assert!(is_matched(condition(&expression), &request), "{expression}");
+    }
+    for zone in ["Mars/Olympus", "europe/berlin"] {
+        let expression = format!("timestamp(0).getHours('{zone}') == 1");
+        let plan = mutator("a", |_| ALLOW).matching(condition(&expression));
+        let denials = texts(&review(&[plan], &request).denials);
+        assert!(denials[0].contains("unknown time zone"), "{denials:?}");
     }
 }
 

@@ -19,13 +19,22 @@ const BUDGET_MIB: f64 = 256.0;
 
 /// The standard set's mutators on the typical pod, while another namespace's policy spins.
 pub async fn beside_a_stuck_policy(settings: &Settings) -> Result<Table> {
-    let matching = json!({"rules": creating("", "pods"), "namespaces": ["stuck"]});
-    let spec = json!({"module": test_guest(), "match": matching, "settings": {"behavior": "spin"}});
-    let policies = Policies::standard_mutators()?.with("spinner", spec)?;
+    let spinning = |namespace: &str, module: Value, settings: Value| {
+        let matching = json!({"rules": creating("", "pods"), "namespaces": [namespace]});
+        json!({"module": module, "match": matching, "settings": settings})
+    };
+    let endless = "lists.range(900).all(_, lists.range(900).all(_, lists.range(900) != []))";
+    let in_cel = json!({"path": "/metadata/labels/stuck", "value": format!("string({endless})")});
+    let policies = Policies::standard_mutators()?
+        .with(
+            "guest",
+            spinning("guest", json!(test_guest()), json!({"behavior": "spin"})),
+        )?
+        .with("cel", spinning("cel", json!("builtin:set"), in_cel))?;
     let server = Contender::wasmit(settings, "wasmit", &policies.arguments()).await?;
-    let (review, mut stuck) = (pod_review("typical"), pod_review("typical"));
-    stuck["request"]["namespace"] = "stuck".into();
-    let stay_stuck = async || -> Result<()> {
+    let stay_stuck = async |namespace: &str| -> Result<()> {
+        let mut stuck = pod_review("typical");
+        stuck["request"]["namespace"] = namespace.into();
         let mut client = server.connect().await?;
         loop {
             let reply = client.review(server.path, &stuck).await;
@@ -34,13 +43,26 @@ pub async fn beside_a_stuck_policy(settings: &Settings) -> Result<Table> {
     };
 
     let mut table = Table::new(["Requests stuck"].into_iter().chain(Figures::HEADINGS));
+    let review = pod_review("typical");
     let entries = [(&server, &review)];
-    for count in [0, STUCK_REQUESTS] {
+    for (count, namespace, label) in [
+        (0, "", "None".to_owned()),
+        (
+            STUCK_REQUESTS,
+            "guest",
+            format!("{STUCK_REQUESTS} in a guest's loop"),
+        ),
+        (
+            STUCK_REQUESTS,
+            "cel",
+            format!("{STUCK_REQUESTS} in a CEL loop"),
+        ),
+    ] {
         let figures = tokio::select! {
-            Err(error) = try_join_all((0..count).map(|_| stay_stuck())) => return Err(error),
+            Err(error) = try_join_all((0..count).map(|_| stay_stuck(namespace))) => return Err(error),
             figures = compare(settings, &entries) => figures?,
         };
-        table.row([count.to_string()].into_iter().chain(figures[0].cells()));
+        table.row([label].into_iter().chain(figures[0].cells()));
     }
     Ok(table)
 }

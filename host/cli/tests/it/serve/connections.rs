@@ -6,6 +6,7 @@ use futures::future::join_all;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::time::timeout;
 use wasmit_testkit::{Client, Identity, eventually};
 
 use super::*;
@@ -61,6 +62,27 @@ async fn connections_that_are_held_open_keep_nobody_out() {
 }
 
 #[tokio::test]
+async fn connections_that_are_in_use_now_and_then_make_way_for_a_new_one() {
+    let server = serve(&Project::new(&[]), &["--memory-budget=64Mi", "--threads=1"]).await;
+    let mut regulars = join_all((0..128).map(|_| server.connect())).await;
+    let review = pod_in("shop");
+    let keep_using = async {
+        loop {
+            regulars.retain(Client::is_open);
+            let calls = (regulars.iter_mut()).map(|it| it.post("/mutate", review.to_string()));
+            join_all(calls).await;
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    };
+    tokio::select! {
+        reply = timeout(Duration::from_secs(60), mutate(&server, &review)) => {
+            assert!(reply.expect("it never got a place").is_allowed());
+        }
+        () = keep_using => {}
+    }
+}
+
+#[tokio::test]
 async fn a_burst_of_connections_closes_none_that_has_only_just_come() {
     let server = serve(&Project::new(&[]), &["--memory-budget=64Mi", "--threads=1"]).await;
     let started = Instant::now();
@@ -100,6 +122,8 @@ async fn large_reviews_past_the_memory_budget_are_denied_while_small_ones_are_se
     })
     .await;
     assert!(post(100 << 10).await.is_allowed());
+    // Trying again would not help this one.
+    assert_has(post(12 << 20).await.denial(), "--memory-budget");
 
     drop(held);
     eventually("the budget is free again", async || {

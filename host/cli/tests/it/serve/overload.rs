@@ -51,10 +51,46 @@ async fn a_stuck_policy_that_is_ignored_or_only_audited_denies_nothing() {
     }
 }
 
-/// The replies to reviews that come all at once, each of which keeps the thread until its deadline.
+/// Ten thousand steps: far more than is quick, and far less than the limit.
+const SLOW_AND_TRUE: &str = "lists.range(100).all(a, lists.range(100).all(b, a + b >= 0))";
+
+#[tokio::test]
+async fn a_slow_expression_still_gives_its_answer() {
+    let conditions = json!([{"name": "slow", "expression": SLOW_AND_TRUE}]);
+    let more = json!({"match": {"matchConditions": conditions}});
+    let server = serve(&project(&[labeller("team", "a", more)]), &SMALL_SERVER).await;
+    assert_eq!(team(&mutate(&server, &pod_in("shop")).await), "a");
+    assert_eq!(server.metric("wasmit_reviews_total", &[]).await, 1.0);
+}
+
+#[tokio::test]
+async fn a_slow_expression_holds_up_no_review_that_its_policy_does_not_match() {
+    let endless = "lists.range(900).all(_, lists.range(900).all(_, lists.range(9000) != []))";
+    let conditions = json!([{"name": "slow", "expression": endless}]);
+    let more = json!({"match": {"namespaces": ["slow"], "matchConditions": conditions}});
+    let policies = [
+        labeller("slow", "b", more),
+        labeller("team", "a", json!({})),
+    ];
+    let server = serve(&project(&policies), &SMALL_SERVER).await;
+    let (slow, other) = (pod_in("slow"), pod_in("shop"));
+    let others = async {
+        for _ in 0..20 {
+            assert_eq!(team(&mutate(&server, &other).await), "a");
+        }
+    };
+    tokio::select! {
+        biased;
+        reply = mutate(&server, &slow) => panic!("the slow one ended first: {reply:?}"),
+        () = others => {}
+    }
+}
+
+/// The replies to reviews that come all at once, each of which keeps the worker for a long time.
 async fn in_a_queue(failure_policy: &str) -> Vec<Reply> {
     let endless = "lists.range(900).all(_, lists.range(900).all(_, lists.range(900) != []))";
-    let conditions = json!([{"name": "slow", "expression": endless}]);
+    let condition = |number| json!({"name": format!("slow-{number}"), "expression": endless});
+    let conditions: Vec<_> = (0..64).map(condition).collect();
     let more = json!({"failurePolicy": failure_policy, "match": {"matchConditions": conditions}});
     let server = serve(&project(&[labeller("team", "a", more)]), &SMALL_SERVER).await;
     let mut clients = join_all((0..8).map(|_| server.connect())).await;

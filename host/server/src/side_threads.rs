@@ -1,5 +1,6 @@
-//! Threads for large reviews. Parsing never yields, so on a worker it would hold up every other
-//! connection there. Here the kernel interrupts it, and it takes a bounded share of the cores.
+//! Threads for reviews whose work cannot pause: parsing a large one, or a slow CEL expression. On a
+//! worker it would hold up every other connection there. Here the kernel interrupts it, and it
+//! takes a bounded share of the cores.
 
 use std::io;
 use std::num::NonZero;
@@ -9,13 +10,13 @@ use tokio::task::JoinSet;
 
 use crate::worker::STACK_BYTES;
 
-pub(crate) struct LargeReviews(Option<Runtime>);
+pub(crate) struct SideThreads(Option<Runtime>);
 
-impl LargeReviews {
-    pub fn start(threads: NonZero<usize>) -> io::Result<Self> {
+impl SideThreads {
+    pub fn start(name: &str, threads: NonZero<usize>) -> io::Result<Self> {
         let runtime = Builder::new_multi_thread()
             .worker_threads(threads.get())
-            .thread_name("wasmit-large")
+            .thread_name(name)
             .thread_stack_size(STACK_BYTES)
             .enable_all()
             .build()?;
@@ -33,7 +34,7 @@ impl LargeReviews {
     }
 }
 
-impl Drop for LargeReviews {
+impl Drop for SideThreads {
     /// Simply dropping a runtime blocks, which tokio forbids inside another.
     fn drop(&mut self) {
         if let Some(runtime) = self.0.take() {
