@@ -6,9 +6,9 @@
 
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
-use std::{fs, io};
+use std::{fs, io, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -41,22 +41,24 @@ impl Cap {
     pub fn watch(self, child: &Child, name: String) -> Watch {
         let (child, start) = (Pid::from_child(child), Instant::now());
         let (stop, stopped) = mpsc::channel();
-        let thread = thread::spawn(move || {
+        let killing = Arc::new(OnceLock::new());
+        let record = killing.clone();
+        thread::spawn(move || {
             while stopped.recv_timeout(SAMPLING_PERIOD) == Err(RecvTimeoutError::Timeout) {
                 let family = family(child);
                 let Some(cause) = self.excess(&family, start.elapsed()) else {
                     continue;
                 };
+                record.get_or_init(|| format!("{name} was killed: {cause}"));
                 for process in family {
                     let _ = kill_process(process, Signal::KILL);
                 }
-                return Some(format!("{name} was killed: {cause}"));
+                return;
             }
-            None
         });
         Watch {
-            stop,
-            thread: Some(thread),
+            _stop: stop,
+            killing,
         }
     }
 
@@ -74,14 +76,15 @@ impl Cap {
 /// Kills a child that passes its cap, and then panics with the cause when it is dropped.
 #[must_use]
 pub struct Watch {
-    stop: Sender<()>,
-    thread: Option<JoinHandle<Option<String>>>,
+    /// Dropping it ends the sampling thread, which is not waited for: that would count as the
+    /// time of a command in the benchmark.
+    _stop: Sender<()>,
+    killing: Arc<OnceLock<String>>,
 }
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let _ = self.stop.send(());
-        match self.thread.take().and_then(|thread| thread.join().ok()?) {
+        match self.killing.get() {
             Some(cause) if thread::panicking() => eprintln!("{cause}"),
             Some(cause) => panic!("{cause}"),
             None => {}
