@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use wasmit_admission::PolicySet;
 use wasmit_cluster::snapshot::Snapshot;
 use wasmit_harness::{Batch, Client, DEFAULT_NAMESPACE, DEFAULT_USER, Manifests, read_objects};
-use wasmit_modules::{Loader, LoaderOptions, Reading};
+use wasmit_modules::{Loaded, Loader, LoaderOptions, Reading};
 
+use crate::commands::build::warn_if_stale;
 use crate::{kubeconfig, registries, terminal};
 
 /// A large pool of instances takes time to set up, which only a run of many objects earns back.
@@ -108,7 +109,8 @@ pub async fn policies(
     files: Reading,
     cluster: Option<&mut Snapshot>,
 ) -> Result<PolicySet> {
-    let mut set = loader.load_reading(files).await?.set;
+    let Loaded { mut set, files } = loader.load_reading(files).await?;
+    warn_if_stale(files)?;
     let mut absence = "--policies holds no WasmPolicy";
     if let Some(cluster) = cluster {
         set = cluster.policies(loader, set).await?;

@@ -95,6 +95,8 @@ fn a_suite_warns_of_a_module_that_is_older_than_its_source_and_still_passes() {
         "warning: starter/policy.wasm is older than starter/src/rules/users.h, \
          so it may lack your changes: run `wasmit build`\n"
     );
+    let checked = project.run("check -p starter/policy.yaml");
+    assert!(checked.stderr.contains("run `wasmit build`"));
     build(&project).exits(0);
     assert_eq!(warnings(), "");
 
