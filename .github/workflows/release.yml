@@ -31,7 +31,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: scripts/release --verify --image "ghcr.io/${GITHUB_REPOSITORY,,}"
       - name: Check that the tag names this version
         run: test -f "dist/wasmit-${GITHUB_REF_NAME#v}.tgz"

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: rustup default 1.95
+      - run: rustup default 1.100
       - run: scripts/test
       - name: Check dependencies against published advisories
         run: '"$(scripts/install-tools)/cargo-deny" --workspace check advisories'

@@ -27,10 +27,15 @@ impl Exception {
                 "say why the exception is needed",
             ));
         }
+        // k8s-openapi's times are those of an older jiff.
+        let expires = (spec.expires.as_ref())
+            .map(|time| jiff::Timestamp::from_nanosecond(time.0.as_nanosecond()))
+            .transpose()
+            .map_err(|error| SpecError::new("/spec/expires", error.to_string()))?;
         Ok(Self {
             name: name.into(),
             reason: spec.reason.clone(),
-            expires: spec.expires.as_ref().map(|time| time.0),
+            expires,
             policies: Globs::new(&spec.policies),
             matcher: Matcher::new(spec.matching.clone())?,
         })

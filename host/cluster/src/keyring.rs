@@ -140,7 +140,7 @@ impl Keyring {
 impl Issued {
     fn new(host: &str, now: Timestamp) -> Result<Self> {
         let midnight = |time: Timestamp| {
-            let date = time.to_zoned(TimeZone::UTC).date();
+            let date = time.to_zoned_datetime(TimeZone::UTC).date();
             date_time_ymd(date.year().into(), date.month() as u8, date.day() as u8)
         };
         let parameters = |hosts: Vec<String>, name: String| {

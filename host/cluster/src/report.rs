@@ -112,7 +112,7 @@ async fn renew(installation: &Installation, mut report: Report) -> Result<()> {
         "spec": {
             "holderIdentity": config.identity,
             "leaseDurationSeconds": config.lease_duration.as_secs(),
-            "renewTime": MicroTime(jiff::Timestamp::now()),
+            "renewTime": MicroTime(k8s_openapi::jiff::Timestamp::now()),
         },
     });
     installation.apply::<Lease>(lease).await.map(drop)

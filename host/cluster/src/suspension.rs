@@ -67,7 +67,9 @@ pub async fn suspend(
     let spec = WasmPolicyExceptionSpec {
         policies: vec![policy.to_owned()],
         reason: reason.to_owned(),
-        expires: Some(Time(until)),
+        expires: Some(Time(k8s_openapi::jiff::Timestamp::from_second(
+            until.as_second(),
+        )?)),
         ..Default::default()
     };
     let name = what.exception();

@@ -1,7 +1,8 @@
 //! The host's side of one instance. Most runs never touch WASI or print, and pay for neither.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use wasmit_admission::{Failure, FailureKind, Session};
 use wasmtime::{Engine, Store, UpdateDeadline};
 use wasmtime_wasi::{WasiCtxView, WasiView};
@@ -109,12 +110,10 @@ impl WasiView for Guest {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         let wasi = self.wasi.get_or_insert_with(|| {
             let (now, seed) = match &self.session {
-                Some(session) => (session.now().into(), session.seed()),
-                None => (SystemTime::now(), 0),
+                Some(session) => (session.now(), session.seed()),
+                None => (Timestamp::now(), 0),
             };
-            let now = now
-                .duration_since(SystemTime::UNIX_EPOCH)
-                .unwrap_or_default();
+            let now = now.as_duration().try_into().unwrap_or_default();
             Box::new(Wasi::new(now, seed, self.output.get_or_insert_default()))
         });
         wasi.view()

@@ -49,7 +49,7 @@ impl Ticker {
                     if shared.began.swap(false, SeqCst) || shared.running.load(SeqCst) > 0 {
                         let count_down = |left: usize| left.checked_sub(1);
                         let is_quick = QUICK_TICKS_LEFT
-                            .fetch_update(SeqCst, SeqCst, count_down)
+                            .try_update(SeqCst, SeqCst, count_down)
                             .is_ok();
                         thread::sleep(if is_quick { QUICK_TICK } else { CALM_TICK });
                         engine.increment_epoch();

@@ -169,7 +169,7 @@ fn guard_calls(body: &FunctionBody<'_>, guard: u32) -> Result<Vec<u8>> {
         if let (Operator::CallIndirect { .. } | Operator::ReturnCallIndirect { .. }, offset) =
             operator?
         {
-            let offset = offset - start;
+            let offset = usize::try_from(offset - start)?;
             guarded.extend(&bytes[copied..offset]);
             InstructionSink::new(&mut guarded).call(guard);
             copied = offset;

@@ -108,7 +108,7 @@ impl Meter {
     fn take(&self, amount: usize, leaving: usize) -> Result<(), Refusal> {
         let add = |used: usize| Some(used + amount).filter(|used| used + leaving <= self.limit);
         (self.used)
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, add)
             .map(drop)
             .map_err(|_| {
                 self.refusals.fetch_add(1, Ordering::Relaxed);

@@ -38,7 +38,8 @@ fn read(module: &Path) -> Result<Vec<u8>> {
 /// Makes a component of a core module that was built for WASI preview 1.
 fn componentize(project: &Project, module: &Path) -> Result<Vec<u8>> {
     let (mut module, (resolve, world)) = (read(module)?, bindings::world(&project.sdk())?);
-    embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)?;
+    let (encoding, canonical_names) = (StringEncoding::UTF8, false);
+    embed_component_metadata(&mut module, &resolve, world, encoding, canonical_names)?;
     let encode = || {
         ComponentEncoder::default()
             .validate(true)
