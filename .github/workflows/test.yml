@@ -24,6 +24,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - run: rustup default 1.100
       - run: scripts/test
       - name: Check dependencies against published advisories

@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let entry = entry?;
             if entry.file_type().is_file() {
                 let name = entry.path().strip_prefix(&folder)?.to_string_lossy();
-                let name = name.strip_suffix(".in").unwrap_or(&name);
+                let name = name.trim_suffix(".in");
                 writeln!(code, "({name:?}, include_str!({:?})),", entry.path())?;
             }
         }

@@ -10,8 +10,7 @@ declare module "wasmit:policy/types@0.1.0" {
     steps: Step[];
   }
   export type Verdict =
-    | { tag: "allow" }
-    | { tag: "deny"; val: { message: string; fields: Path[] } };
+    { tag: "allow" } | { tag: "deny"; val: { message: string; fields: Path[] } };
 }
 
 declare module "wasmit:policy/read@0.1.0" {

@@ -61,10 +61,7 @@ fn is_host(registry: &str) -> bool {
         Some((host, port)) if consists_of(port, |byte| byte.is_ascii_digit()) => host,
         _ => registry,
     };
-    match host
-        .strip_prefix('[')
-        .and_then(|host| host.strip_suffix(']'))
-    {
+    match host.strip_circumfix('[', ']') {
         Some(address) => consists_of(address, |byte| byte.is_ascii_hexdigit() || byte == b':'),
         None => host
             .split('.')

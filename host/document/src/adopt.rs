@@ -66,7 +66,7 @@ fn adopt_map(field: &Field, old: Option<&Value>, new: &Map) -> Value {
 
 fn adopt_list(field: &Field, old: Option<&Value>, new: &List) -> Value {
     let old = old.and_then(Value::as_list);
-    let old_items = old.map(List::items).unwrap_or_default();
+    let old_items = old.map_or_default(List::items);
     let mut ids = FreshIds::beside(old_items);
     let pairs = align(field, old_items, new.items());
     let adopt_item = |(index, (value, pair)): (usize, (&Value, Option<usize>))| {

@@ -100,7 +100,7 @@ fn carry_list(field: &Field, target: Option<&List>, before: &List, after: &List)
     if Value::List(before.clone()) == Value::List(after.clone()) {
         return None;
     }
-    let target = target.map(List::items).unwrap_or_default();
+    let target = target.map_or_default(List::items);
     let in_target = align(field, target, before.items());
     let in_before = align(field, before.items(), after.items());
     let carry_item = |(index, (item, earlier)): (usize, (&Item, Option<usize>))| {

@@ -11,7 +11,7 @@ pub struct Quantity {
 impl Quantity {
     /// None if the text is not a quantity, or is beyond 10^29.
     pub fn parse(text: &str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let unsigned = text.trim_prefix(['+', '-']);
         let number_end = unsigned
             .find(|c: char| !c.is_ascii_digit() && c != '.')
             .unwrap_or(unsigned.len());

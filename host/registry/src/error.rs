@@ -36,5 +36,5 @@ impl Error {
 pub(crate) fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |it| it.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    causes.last().map_or_default(ToString::to_string)
 }

@@ -54,7 +54,7 @@ impl FromStr for Reference {
 
     fn from_str(text: &str) -> Result<Self, String> {
         const FORM: &str = "expected oci://HOST/REPOSITORY:TAG or oci://HOST/REPOSITORY@sha256:HEX";
-        let text = text.strip_prefix("oci://").unwrap_or(text);
+        let text = text.trim_prefix("oci://");
         let (host, rest) = text.split_once('/').ok_or(FORM)?;
         let host = canonical_host(host).ok_or(FORM)?;
         let parsed: oci_client::Reference = format!("{host}/{rest}")
@@ -125,10 +125,10 @@ impl FromStr for Prefix {
         if text == "*" {
             return Ok(Self(text.to_owned()));
         }
-        let bare = text.strip_prefix("oci://").unwrap_or(text);
+        let bare = text.trim_prefix("oci://");
         // With a further part, only a host and a path parse: no tag, digest or wildcard does.
         let inside = format!("{}/a/a", bare.trim_end_matches('/')).parse::<Reference>();
-        let name = inside.map(|reference| reference.name()).unwrap_or_default();
+        let name = inside.map_or_default(|reference| reference.name());
         let prefix = name.strip_suffix("/a/a").map(|it| Self(it.to_owned()));
         prefix.ok_or_else(|| format!("{text:?} is not HOST or HOST/PATH, such as ghcr.io/acme"))
     }

@@ -62,5 +62,5 @@ pub(crate) fn run(command: &mut Command) -> Result<String> {
         "the build failed: {name} ended with {}",
         output.status
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }

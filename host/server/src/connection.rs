@@ -1,6 +1,5 @@
 //! One connection: TLS, then HTTP/1.1 requests, and how long each stage may take.
 
-use std::convert::Infallible;
 use std::error::Error;
 use std::net;
 use std::sync::{Arc, Mutex};
@@ -66,7 +65,7 @@ pub(crate) async fn serve(
                 .insert(CONNECTION, HeaderValue::from_static("close"));
         }
         activity.enter(Stage::Idle);
-        Ok::<_, Infallible>(response)
+        Ok::<_, !>(response)
     });
     let served = http1::Builder::new()
         .auto_date_header(false)

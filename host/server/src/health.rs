@@ -1,7 +1,6 @@
 //! The plain HTTP port: `/healthz`, `/readyz` and `/metrics`.
 
 use std::collections::VecDeque;
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,9 +36,8 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<State>) {
 }
 
 async fn answer(stream: TcpStream, state: Arc<State>) -> hyper::Result<()> {
-    let service = service_fn(|request| {
-        std::future::ready(Ok::<_, Infallible>(route(request.uri().path(), &state)))
-    });
+    let service =
+        service_fn(|request| std::future::ready(Ok::<_, !>(route(request.uri().path(), &state))));
     http1::Builder::new()
         .keep_alive(false)
         .max_buf_size(HTTP_BUFFER_BYTES)

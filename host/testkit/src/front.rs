@@ -1,6 +1,5 @@
 //! A proxy before a [`Registry`], to play an outage or a registry with other features.
 
-use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
@@ -78,7 +77,7 @@ impl Front {
 async fn respond(
     request: Request<Incoming>,
     upstream: Arc<Upstream>,
-) -> Result<Response<BoxBody<Bytes, Infallible>>, Failure> {
+) -> Result<Response<BoxBody<Bytes, !>>, Failure> {
     let (mut head, body) = request.into_parts();
     let answer = upstream.script.lock().expect("the script does not panic")(&mut head);
     match answer {

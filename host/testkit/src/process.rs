@@ -65,7 +65,7 @@ impl Process {
     /// Everything that it has printed so far.
     pub fn log(&self) -> String {
         let bytes = fs::read(self.folder().join(LOG)).unwrap_or_default();
-        String::from_utf8_lossy(&bytes).into_owned()
+        String::from_utf8_lossy_owned(bytes)
     }
 
     /// Waits for `is_ready`, and panics at once if the process ends first.

@@ -7,8 +7,7 @@ pub fn find<'a>(expression: &'a str, variable: &str) -> Vec<Vec<&'a str>> {
         let rest = &expression[start + variable.len()..];
         let before = &expression[..start];
         let is_field = before
-            .strip_suffix('?')
-            .unwrap_or(before)
+            .trim_suffix('?')
             .strip_suffix('.')
             .is_some_and(|owner| {
                 owner.ends_with(|last| is_word(last) || last == ']' || last == ')')
@@ -26,7 +25,7 @@ pub fn mentions(expression: &str, variable: &str) -> bool {
 fn fields(mut rest: &str) -> Vec<&str> {
     let mut fields = Vec::new();
     while let Some(after_dot) = rest.strip_prefix('.') {
-        let after_dot = after_dot.strip_prefix('?').unwrap_or(after_dot);
+        let after_dot = after_dot.trim_prefix('?');
         rest = after_dot.trim_start_matches(is_word);
         let field = &after_dot[..after_dot.len() - rest.len()];
         // `__` marks an escaped name, such as `__namespace__`.

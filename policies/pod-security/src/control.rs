@@ -35,7 +35,7 @@ impl TryFrom<String> for Version {
         if text == "latest" {
             return Ok(Self::default());
         }
-        let minor = text.strip_prefix('v').unwrap_or(&text).strip_prefix("1.");
+        let minor = text.trim_prefix('v').strip_prefix("1.");
         let minor = minor.and_then(|minor| minor.parse().ok());
         minor.map(Self).ok_or_else(|| {
             format!("version {text:?} is neither `latest` nor a release such as v1.34")

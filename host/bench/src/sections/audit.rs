@@ -42,7 +42,7 @@ pub async fn as_pods_grow(settings: &Settings) -> Result<Table> {
             ("Leader, no audit", leader(&cluster, settings, false).await?),
             ("Leader, auditing", leader(&cluster, settings, true).await?),
         ] {
-            let figures = figures.map(|it| it.map(figure).unwrap_or_default());
+            let figures = figures.map(|it| it.map_or_default(figure));
             table.row(
                 [name.to_owned(), stored.to_string()]
                     .into_iter()

@@ -190,10 +190,7 @@ fn null_is_refused_even_inside_what_is_merged_as_one_value() {
         for intent in [Intent::Explicit, Intent::Default] {
             let mut draft = draft(&json(r#"{"env":[{"name":"A","value":"1"}]}"#));
             let result = draft.merge(&top(), &[], &json(addition), intent);
-            assert!(
-                matches!(result, Err(crate::EditError::NullInMerge(_))),
-                "{addition}"
-            );
+            std::assert_matches!(result, Err(crate::EditError::NullInMerge(_)), "{addition}");
         }
     }
 }

@@ -158,7 +158,7 @@ fn resources(rule: &Rule) -> Vec<(&str, &str, &str)> {
 
 fn known_or_guessed(catalog: &mut Catalog, group: &str, plural: &str) -> Resource {
     catalog.by_plural(group, plural).unwrap_or_else(|| {
-        let mut singular = plural.strip_suffix('s').unwrap_or(plural).chars();
+        let mut singular = plural.trim_suffix('s').chars();
         let kind = singular
             .next()
             .map(|first| first.to_ascii_uppercase())

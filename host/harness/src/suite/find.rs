@@ -25,13 +25,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             let name = entry.file_name().to_string_lossy();
             let is_suite = entry.depth() == 0 || SUFFIXES.iter().any(|end| name.ends_with(end));
             if is_suite && !entry.path().is_dir() {
-                suites.push(
-                    entry
-                        .path()
-                        .strip_prefix(".")
-                        .unwrap_or(entry.path())
-                        .to_owned(),
-                );
+                suites.push(entry.path().trim_prefix(".").to_owned());
             }
         }
         ensure!(

@@ -142,8 +142,7 @@ impl<R: Read> Split<R> {
             bytes.push(b'\n');
         }
         // Like kubectl, bear with a comment in Latin-1, and with the marks that `cat` carries along.
-        self.line = String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        self.line = String::from_utf8_lossy_owned(bytes);
         if self.line.starts_with(BYTE_ORDER_MARK) {
             self.taken = BYTE_ORDER_MARK.len_utf8();
         }
