@@ -1,7 +1,7 @@
 package wasmit
 
 import (
-	cluster "wasmit.dev/sdk/internal/bindings/wasmit_policy_cluster"
+	cluster "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_cluster"
 	"wasmit.dev/sdk/internal/wit/types"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	edit "wasmit.dev/sdk/internal/bindings/wasmit_policy_edit"
-	host "wasmit.dev/sdk/internal/bindings/wasmit_policy_types"
+	edit "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_edit"
+	host "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_types"
 	"wasmit.dev/sdk/internal/wit/types"
 )
 

@@ -9,8 +9,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	host "wasmit.dev/sdk/internal/bindings/wasmit_policy_types"
-	_ "wasmit.dev/sdk/internal/bindings/wit_exports" // the component's exports
+	_ "wasmit.dev/sdk/internal/bindings/exports/wit_exports" // the component's exports
+	host "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_types"
 	"wasmit.dev/sdk/internal/exports"
 	"wasmit.dev/sdk/internal/snapshot"
 	"wasmit.dev/sdk/internal/wit/types"

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	library "wasmit.dev/sdk/internal/bindings/wasmit_policy_library"
-	report "wasmit.dev/sdk/internal/bindings/wasmit_policy_report"
+	library "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_library"
+	report "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_report"
 )
 
 // CEL is a setting that holds a CEL expression. The host checks and parses it when the policy loads.

@@ -3,8 +3,8 @@ package wasmit
 import (
 	"strings"
 
-	read "wasmit.dev/sdk/internal/bindings/wasmit_policy_read"
-	host "wasmit.dev/sdk/internal/bindings/wasmit_policy_types"
+	read "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_read"
+	host "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_types"
 	"wasmit.dev/sdk/internal/wit/types"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	read "wasmit.dev/sdk/internal/bindings/wasmit_policy_read"
-	host "wasmit.dev/sdk/internal/bindings/wasmit_policy_types"
+	read "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_read"
+	host "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_types"
 )
 
 // Path is a location in one of the documents of a review. Nothing needs to be there.

@@ -51,7 +51,7 @@ fn write_go(sdk: &Path) -> Result<()> {
         let text = text.replace("go.bytecodealliance.org/pkg", GO_INTERNAL);
         // The package that implements the exports is written by hand, so it lives elsewhere.
         let text = text.replace(
-            &format!("\"{GO_INTERNAL}/bindings/export_wit_world\""),
+            &format!("\"{GO_INTERNAL}/bindings/exports/export_wit_world\""),
             &format!("export_wit_world \"{GO_INTERNAL}/exports\""),
         );
         write(&sdk.join("internal/bindings").join(name), text)?;

@@ -2,7 +2,7 @@
 package exports
 
 import (
-	host "wasmit.dev/sdk/internal/bindings/wasmit_policy_types"
+	host "wasmit.dev/sdk/internal/bindings/imports/wasmit_policy_types"
 	"wasmit.dev/sdk/internal/wit/types"
 )
 
