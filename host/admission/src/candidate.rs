@@ -11,17 +11,18 @@ use crate::{
 };
 
 /// Whether it applies also depends on the object at its turn.
+#[derive(Clone)]
 pub(crate) struct Candidate<'a> {
     pub policy: &'a Arc<Policy>,
     pub exceptions: Vec<&'a Exception>,
 }
 
 pub(crate) struct Search<'a> {
-    set: &'a PolicySet,
+    pub set: &'a PolicySet,
     shelf: &'a Shelf,
     phase: Phase,
     request: &'a Request,
-    options: &'a Options,
+    pub options: &'a Options,
     is_off_limits: bool,
     /// The positions in the set of those found so far, in order.
     found: Vec<usize>,

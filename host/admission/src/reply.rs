@@ -166,6 +166,7 @@ fn audit_annotations(outcome: &Outcome) -> BTreeMap<&'static str, String> {
         changes,
         denials,
         conflicts,
+        ..
     } in &outcome.shadows
     {
         let denials: Vec<_> = denials.iter().map(Denial::to_string).collect();

@@ -76,10 +76,6 @@ impl<'a> Review<'a> {
         }
     }
 
-    pub fn phase(&self) -> Phase {
-        self.surroundings.phase
-    }
-
     pub fn request(&self) -> &Arc<Request> {
         &self.surroundings.request
     }
@@ -236,7 +232,7 @@ impl<'a> Review<'a> {
         }
         outcome.warnings.append(&mut self.warnings);
         outcome.trace = self.trace;
-        outcome.needs_own_thread = self.surroundings.needs_own_thread.load(Ordering::Relaxed);
+        outcome.needs_own_thread |= self.surroundings.needs_own_thread.load(Ordering::Relaxed);
     }
 }
 

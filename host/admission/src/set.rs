@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use wasmit_api::Mode;
+
 use crate::index::{Index, Shelf};
 use crate::{Exception, Phase, Policy};
 
@@ -13,6 +15,7 @@ pub struct PolicySet {
     exceptions_by_policy: Vec<Vec<usize>>,
     mutators: Index,
     validators: Index,
+    has_shadow_mutators: bool,
 }
 
 impl PolicySet {
@@ -48,6 +51,8 @@ impl PolicySet {
             exceptions_by_policy: policies.iter().map(naming).collect(),
             mutators: index(Phase::Mutate),
             validators: index(Phase::Validate),
+            has_shadow_mutators: (policies.iter())
+                .any(|it| it.mode != Mode::Enforce && it.phases.contains(&Phase::Mutate)),
             policies,
             exceptions,
         }
@@ -60,6 +65,10 @@ impl PolicySet {
 
     pub fn exceptions(&self) -> &[Arc<Exception>] {
         &self.exceptions
+    }
+
+    pub(crate) fn has_shadow_mutators(&self) -> bool {
+        self.has_shadow_mutators
     }
 
     pub(crate) fn shelf(&self, phase: Phase, resource: &str) -> &Shelf {

@@ -10,8 +10,36 @@ use crate::{Conflict, FieldChange, Outcome, Request, Shadow, Warning};
 /// How many of a policy's changes one warning lists.
 const LISTED_CHANGES: usize = 3;
 
+/// Each is judged on top of the one before.
+pub(crate) const SHADOW_MODES: [Mode; 2] = [Mode::Warn, Mode::Audit];
+
+#[derive(Default)]
+pub(crate) struct Simulations {
+    last: Option<Outcome>,
+}
+
+impl Simulations {
+    pub fn last_or<'a>(&'a self, enforced: &'a Outcome) -> &'a Outcome {
+        self.last.as_ref().unwrap_or(enforced)
+    }
+
+    /// Records in the `enforced` outcome how this simulation differs from the one before.
+    pub fn add(
+        &mut self,
+        mode: Mode,
+        simulated: Outcome,
+        request: &Request,
+        enforced: &mut Outcome,
+    ) {
+        let (shadow, warnings) = compare(mode, request, self.last_or(enforced), &simulated);
+        enforced.shadows.extend(shadow);
+        enforced.warnings.extend(warnings);
+        self.last = Some(simulated);
+    }
+}
+
 /// The difference, if there is any, and what the client is to be told of it.
-pub(crate) fn compare(
+fn compare(
     mode: Mode,
     request: &Request,
     actual: &Outcome,
@@ -29,6 +57,7 @@ pub(crate) fn compare(
     };
     let shadow = Shadow {
         mode,
+        object: simulated.object.clone(),
         changes: simulated.changes.iter().filter(is_new).cloned().collect(),
         denials: added(&actual.denials, &simulated.denials),
         conflicts: added(&actual.conflicts, &simulated.conflicts),

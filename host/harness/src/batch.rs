@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use wasmit_admission::PolicySet;
 use wasmit_document::Value;
 
-use crate::object::text_at;
 use crate::submission::is_request;
 use crate::{Client, FileContext, Manifests, Simulator, Submission};
+use wasmit_admission::object::text_at;
 
 pub struct Batch {
     pub simulator: Simulator,

@@ -4,7 +4,7 @@
 use wasmit_admission::{built_in_kinds, plural};
 use wasmit_document::Value;
 
-use crate::object::{group_and_version, text_at};
+use wasmit_admission::object::{group_and_version, text_at};
 
 /// The built-in kinds, and those of the CustomResourceDefinitions that it has been shown.
 #[derive(Clone, Debug, Default)]

@@ -8,9 +8,9 @@ use futures::future::{self, BoxFuture, FutureExt};
 use wasmit_admission::{Context, NamespaceLookup};
 use wasmit_document::Value;
 
-use crate::defaults::with_defaults;
-use crate::object::{set, text_at};
 use crate::{Catalog, DEFAULT_NAMESPACE, Resource, read_objects};
+use wasmit_admission::object::{set, text_at};
+use wasmit_admission::with_defaults;
 
 /// A [`Context`] that holds a fixed set of objects, as the API server would store them.
 #[derive(Clone, Debug, Default)]

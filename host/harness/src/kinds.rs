@@ -7,8 +7,8 @@ use wasmit_document::Value;
 use wasmit_modules::nearest;
 
 use crate::Catalog;
-use crate::object::{group_and_version, text_at};
 use crate::submission::is_request;
+use wasmit_admission::object::{group_and_version, text_at};
 
 /// Kinds that Kubernetes has up to 1.37 in groups that could also hold a custom resource, and that
 /// [`built_in_kinds`] lacks.
@@ -139,7 +139,7 @@ fn fault(pointer: &str, message: String) -> SpecError {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::object::value;
+    use wasmit_admission::object::value;
 
     fn check_pair(pair: &str) -> Result<(), SpecError> {
         check_with(pair, &Catalog::default())

@@ -10,8 +10,8 @@ use tempfile::SpooledTempFile;
 use wasmit_document::Value;
 use wasmit_modules::manifest::{self, ManifestError, RawDocument};
 
-use crate::object::text_at;
 use crate::{Catalog, FileContext, kinds};
+use wasmit_admission::object::text_at;
 
 /// Past this many bytes the objects move to an unnamed temporary file.
 const IN_MEMORY: usize = 1 << 20;
@@ -32,7 +32,7 @@ impl Manifests {
     /// Reads files, folders, and standard input for `-`.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
         let files = manifest::files(paths)?;
-        crate::kustomize::refuse_sources(&files)?;
+        crate::unrendered::refuse_sources(&files)?;
         let mut spool = BufWriter::new(SpooledTempFile::new(IN_MEMORY));
         let (mut len, mut catalog) = (0, Catalog::default());
         let (mut seen, mut samples) = (HashSet::new(), Vec::new());

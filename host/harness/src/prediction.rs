@@ -8,7 +8,7 @@ use wasmit_admission::{
 };
 use wasmit_document::{Patch, Value};
 
-use crate::object::text_at;
+use wasmit_admission::object::text_at;
 
 #[derive(Clone, Debug)]
 pub struct Prediction {

@@ -7,10 +7,10 @@ use wasmit_admission::{Limits, Options, Outcome, Phase, PolicySet, Request, admi
 use wasmit_api::Operation;
 use wasmit_document::{Value, apply_difference};
 
-use crate::defaults::{with_defaults, without_token};
-use crate::object::{set, text_at};
 use crate::workload::pod_of;
 use crate::{Admission, FileContext, Prediction, Submission};
+use wasmit_admission::object::{set, text_at};
+use wasmit_admission::{with_defaults, without_token};
 
 /// Predicts what a cluster with these policies and objects would do.
 #[derive(Clone)]

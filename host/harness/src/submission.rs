@@ -6,8 +6,8 @@ use wasmit_api::Operation;
 use wasmit_document::Value;
 
 use crate::Catalog;
-use crate::defaults::with_defaults;
-use crate::object::{group_and_version, remove, set, text_at, value};
+use wasmit_admission::object::{group_and_version, remove, set, text_at, value};
+use wasmit_admission::with_defaults;
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 pub const DEFAULT_USER: &str = "kubernetes-admin";

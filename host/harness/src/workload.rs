@@ -3,8 +3,8 @@
 use wasmit_admission::{Request, pod_template_keys};
 use wasmit_document::Value;
 
-use crate::object::{items, push, set, text_at, value};
 use crate::{Client, Submission};
+use wasmit_admission::object::{items, push, set, text_at, value};
 
 /// Stands for the hash or time that a controller puts in names and labels.
 const HASH: &str = "0000000000";

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use wasmit_admission::with_defaults;
 use wasmit_admission::{
     Context, Event, Limits, Name, Options, Outcome, Phase, Policy, Request, RunResult, admit,
 };
 use wasmit_api::Mode;
 use wasmit_document::Value;
-use wasmit_harness::with_defaults;
 
 use super::targets::Target;
 use super::{Effect, Finding, Subject};

@@ -6,7 +6,7 @@ use wasmit_document::Value;
 
 use super::unknown;
 use crate::Resource;
-use crate::object::{remove, set, value};
+use wasmit_admission::object::{remove, set, value};
 
 /// Bare, full, full with unknown fields, and named by `generateName`.
 pub(super) fn variants(

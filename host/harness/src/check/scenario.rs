@@ -3,8 +3,8 @@
 use serde::Serialize;
 use wasmit_document::Value;
 
-use crate::object::{push, remove, set, set_if_unset, text_at, value};
 use crate::{Client, Submission};
+use wasmit_admission::object::{push, remove, set, set_if_unset, text_at, value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -9,8 +9,8 @@ use wasmit_document::Value;
 
 use super::examine::Examiner;
 use super::objects;
-use crate::object::value;
 use crate::{Catalog, Client, FileContext, Resource, Simulator};
+use wasmit_admission::object::value;
 
 const ANY_NAMESPACE: &str = "example";
 

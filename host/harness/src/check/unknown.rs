@@ -6,7 +6,7 @@ use wasmit_document::Value;
 
 use super::{Fault, Kind};
 use crate::Admission;
-use crate::object::{at_mut, items_mut, set};
+use wasmit_admission::object::{at_mut, items_mut, set};
 
 /// Also a valid key for a label.
 const KEY: &str = "unknownToPolicies";

@@ -13,7 +13,7 @@ use super::expectation::{
 use super::format::{Expectation, Source};
 use super::{Suite, yaml_edit};
 use crate::Prediction;
-use crate::object::value;
+use wasmit_admission::object::value;
 
 impl Suite {
     /// Changes only the expectations of a case that do not hold, and keeps their form. It gives

@@ -4,12 +4,12 @@
 
 mod pod;
 
+use crate::{is_built_in_group, pod_template_keys};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use wasmit_admission::{is_built_in_group, pod_template_keys};
 use wasmit_document::{Text, Value};
 
-pub(crate) use self::pod::without_token;
+pub use self::pod::without_token;
 use crate::object::{
     at_mut, entries, group_and_version, items_mut, remove, set, set_if_unset, text_at, value,
 };

@@ -1,6 +1,6 @@
 //! The defaults of pod templates, and the further ones that only a Pod gets.
 
-use wasmit_admission::Image;
+use crate::Image;
 use wasmit_document::Value;
 
 use super::fill;
@@ -160,7 +160,7 @@ fn add_service_account(spec: &mut Value) {
 
 /// Takes the made-up token volume out again. Were a policy's edit to carry one of its mounts into
 /// a manifest, the API server would no longer add the volume.
-pub(crate) fn without_token(pod: &Value) -> Value {
+pub fn without_token(pod: &Value) -> Value {
     let strip = |holder: &mut Value, key: &str| {
         if let Some(Value::List(list)) = at_mut(holder, &[key]) {
             *list = list

@@ -7,21 +7,18 @@ pub fn text_at<'a>(value: &'a Value, keys: &[&str]) -> &'a str {
     value.at(keys).and_then(Value::as_str).unwrap_or_default()
 }
 
-pub(crate) fn group_and_version(object: &Value) -> (&str, &str) {
+pub fn group_and_version(object: &Value) -> (&str, &str) {
     let api_version = text_at(object, &["apiVersion"]);
     api_version.split_once('/').unwrap_or(("", api_version))
 }
 
-pub(crate) fn at_mut<'a>(value: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> {
+pub fn at_mut<'a>(value: &'a mut Value, keys: &[&str]) -> Option<&'a mut Value> {
     keys.iter()
         .try_fold(value, |value, key| value.as_map_mut()?.get_mut(key))
 }
 
 /// The items of the list at a path, if one is there.
-pub(crate) fn items<'a>(
-    value: &'a Value,
-    keys: &[&str],
-) -> impl Iterator<Item = &'a Value> + use<'a> {
+pub fn items<'a>(value: &'a Value, keys: &[&str]) -> impl Iterator<Item = &'a Value> + use<'a> {
     value
         .at(keys)
         .and_then(Value::as_list)
@@ -29,7 +26,7 @@ pub(crate) fn items<'a>(
         .flat_map(|list| list.iter())
 }
 
-pub(crate) fn items_mut<'a>(
+pub fn items_mut<'a>(
     value: &'a mut Value,
     keys: &[&str],
 ) -> impl Iterator<Item = &'a mut Value> + use<'a> {
@@ -40,7 +37,7 @@ pub(crate) fn items_mut<'a>(
 }
 
 /// The entries of the map at a path, if one is there.
-pub(crate) fn entries<'a>(
+pub fn entries<'a>(
     value: &'a Value,
     keys: &[&str],
 ) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
@@ -50,7 +47,7 @@ pub(crate) fn entries<'a>(
 }
 
 /// Creates missing parents. It does nothing where a parent is not a map.
-pub(crate) fn set(value: &mut Value, keys: &[&str], new: impl Into<Value>) {
+pub fn set(value: &mut Value, keys: &[&str], new: impl Into<Value>) {
     let Some((key, rest)) = keys.split_first() else {
         *value = new.into();
         return;
@@ -69,25 +66,26 @@ pub(crate) fn set(value: &mut Value, keys: &[&str], new: impl Into<Value>) {
     }
 }
 
-pub(crate) fn set_if_unset(value: &mut Value, keys: &[&str], new: impl Into<Value>) {
+pub fn set_if_unset(value: &mut Value, keys: &[&str], new: impl Into<Value>) {
     if value.at(keys).is_none() {
         set(value, keys, new);
     }
 }
 
-pub(crate) fn remove(value: &mut Value, keys: &[&str]) -> Option<Value> {
+pub fn remove(value: &mut Value, keys: &[&str]) -> Option<Value> {
     let (key, parents) = keys.split_last()?;
     at_mut(value, parents)?.as_map_mut()?.remove(key)
 }
 
 /// Adds an item to the list at a path, which it creates if need be.
-pub(crate) fn push(value: &mut Value, keys: &[&str], item: Value) {
+pub fn push(value: &mut Value, keys: &[&str], item: Value) {
     let list = items(value, keys).cloned().chain([item]).collect();
     set(value, keys, Value::List(list));
 }
 
 /// Builds a [`Value`] from the syntax of [`serde_json::json`].
+#[macro_export]
 macro_rules! value {
     ($($json:tt)+) => { wasmit_document::Value::from(&serde_json::json!($($json)+)) };
 }
-pub(crate) use value;
+pub use value;
