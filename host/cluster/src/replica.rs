@@ -9,6 +9,7 @@ use k8s_openapi::api::admissionregistration::v1::{
 };
 use k8s_openapi::api::coordination::v1::Lease;
 use k8s_openapi::api::core::v1::Namespace;
+use k8s_openapi::api::rbac::v1::ClusterRole;
 use kube::api::{DeleteParams, ObjectMeta, PostParams};
 use kube::{Api, Client};
 use tokio::sync::watch;
@@ -127,15 +128,10 @@ async fn prepare_to_run_alone(client: &Client, namespace: &str) -> Result<()> {
         }
         bail!("cannot watch {policies}: {}", describe(&error));
     }
-    let configurations = Api::<ValidatingWebhookConfiguration>::all(client.clone());
-    let owners = (configurations.get_opt(NAME).await?)
-        .and_then(|existing| existing.metadata.owner_references);
-    if let Some(owner) = owners.iter().flatten().find(|it| it.kind != "Namespace") {
-        bail!(
-            "wasmit is already installed in this cluster, by the {} {}",
-            owner.kind,
-            owner.name
-        );
+    // Not its webhooks, which are absent until a pod has started and after an emergency.
+    let roles = Api::<ClusterRole>::all(client.clone());
+    if roles.get_metadata_opt(NAME).await?.is_some() {
+        bail!("wasmit is already installed in this cluster, with the ClusterRole {NAME}");
     }
     let namespaces = Api::<Namespace>::all(client.clone());
     let own = Namespace {

@@ -71,7 +71,9 @@ impl Snapshot {
             match read_exception(&object) {
                 _ if local.exceptions().iter().any(|it| *it.name == *name) => {}
                 Ok((exception, _)) => exceptions.push(Arc::new(exception)),
-                Err(error) => (self.notes).push(format!("an exception is left out: {error}")),
+                Err(error) => {
+                    (self.notes).push(format!("the exception {name} is left out: {error}"))
+                }
             }
         }
         Ok(PolicySet::new(policies, exceptions))

@@ -68,6 +68,14 @@ async fn it_runs_from_a_kubeconfig_and_unregisters_when_it_stops() {
         })
         .await;
     }
+    let kubectl = |line: &str| Output::of(cluster.kubectl().args(line.split(' '))).exits(0);
+    kubectl("create clusterrole wasmit --verb=get --resource=pods");
+    assert_has(
+        &Output::of(&mut serve()).exits(2).stderr,
+        "already installed",
+    );
+    kubectl("delete clusterrole wasmit");
+
     let mut first = Process::spawn(&mut serve(), TempDir::new().unwrap());
     first.wait_until_ok(metrics, "/readyz").await;
     eventually("it has registered", async || {
