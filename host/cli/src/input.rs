@@ -109,8 +109,17 @@ pub async fn policies(
     files: Reading,
     cluster: Option<&mut Snapshot>,
 ) -> Result<PolicySet> {
-    let Loaded { mut set, files } = loader.load_reading(files).await?;
-    warn_if_stale(files)?;
+    let loaded = loader.load_reading(files).await;
+    warn_if_stale(Loaded::files_of(&loaded))?;
+    let mut set = loaded?.set;
+    for exception in set.exceptions() {
+        if exception.has_expired(jiff::Timestamp::now()) {
+            let name = &exception.name;
+            terminal::warn(format_args!(
+                "the exception {name} has expired, and exempts nothing"
+            ))?;
+        }
+    }
     let mut absence = "--policies holds no WasmPolicy";
     if let Some(cluster) = cluster {
         set = cluster.policies(loader, set).await?;

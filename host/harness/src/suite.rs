@@ -14,10 +14,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use wasmit_admission::PolicySet;
 use wasmit_document::Value;
-use wasmit_modules::Loader;
 use wasmit_modules::manifest::{self, Document};
+use wasmit_modules::{Loaded, Loader};
 
 pub use self::expectation::Problem;
+use self::expectation::compare_verdict;
 pub use self::find::find;
 use self::format::{Case, Source, SuiteFile};
 use crate::{Client, FileContext, Prediction, Simulator, Submission, kinds, read_objects};
@@ -130,7 +131,13 @@ impl Suite {
         let mut written = Vec::new();
         if update && (status == Status::Failed || case.expect.is_none()) {
             written = self.update(index, &prediction)?;
-            (status, problems) = (Status::Updated, Vec::new());
+            status = Status::Updated;
+            // A verdict that has changed is worth a look, where a changed object is routine.
+            let flipped =
+                (case.expect.as_ref()).filter(|it| it.denied.is_some() == prediction.is_allowed());
+            problems = Vec::from_iter(
+                flipped.and_then(|it| compare_verdict(it.denied.as_deref(), &prediction)),
+            );
         }
         let mut log = String::new();
         for admission in prediction.admissions() {
@@ -209,8 +216,9 @@ impl Suite {
                 }
             }
         }
-        let loaded = loader.load_documents(&documents).await?;
-        files.extend(loaded.files);
+        let loaded = loader.load_documents(&documents).await;
+        files.extend(Loaded::files_of(&loaded).iter().cloned());
+        let loaded = loaded?;
         ensure!(
             !loaded.set.policies().is_empty(),
             "{}: there is no policy to test",

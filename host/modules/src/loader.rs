@@ -44,6 +44,16 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
 }
 
+impl Loaded {
+    /// The files that a load read, even one that failed.
+    pub fn files_of(result: &Result<Self, LoadError>) -> &[PathBuf] {
+        match result {
+            Ok(loaded) => &loaded.files,
+            Err(error) => &error.files,
+        }
+    }
+}
+
 /// A policy, and the digest with which [`Loader::load_pinned`] gives the same module again.
 pub struct Pinned {
     pub policy: Policy,

@@ -101,12 +101,12 @@ impl Project {
         let project = Self::open(&Path::new(".").join(folder)).ok()?;
         let start = project.folder.join(project.language.source());
         let modified = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
-        let built = modified(module)?;
+        let built = modified(module);
         let entries = WalkDir::new(start.parent()?).sort_by_file_name();
         let newer = entries.into_iter().flatten().find(|entry| {
             let extension = entry.path().extension();
             (extension == start.extension() || extension == Some("h".as_ref()))
-                && modified(entry.path()) > Some(built)
+                && modified(entry.path()) > built
         })?;
         Some(folder.join(newer.path().strip_prefix(&project.folder).ok()?))
     }

@@ -50,15 +50,22 @@ pub async fn run(Args { folder }: Args) -> Result<ExitCode> {
 }
 
 /// Warns of each module among these files that `wasmit build` may have to make again.
-pub fn warn_if_stale(files: impl IntoIterator<Item = PathBuf>) -> io::Result<()> {
+pub fn warn_if_stale<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> io::Result<()> {
     for module in files {
-        if let Some(source) = Project::source_newer_than(&module) {
-            terminal::warn(format_args!(
-                "{} is older than {}, so it may lack your changes: run `wasmit build`",
-                module.display(),
+        let Some(source) = Project::source_newer_than(module) else {
+            continue;
+        };
+        let state = match module.exists() {
+            true => format!(
+                "is older than {}, so it may lack your changes",
                 source.display()
-            ))?;
-        }
+            ),
+            false => "has not been built".to_owned(),
+        };
+        terminal::warn(format_args!(
+            "{} {state}: run `wasmit build`",
+            module.display()
+        ))?;
     }
     Ok(())
 }

@@ -90,7 +90,9 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         junit.add_test_suite(junit_suite);
     }
     if let Some(path) = &args.junit {
-        fs::write(path, junit.to_string()?)
+        let report = junit.to_string()?;
+        (path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| fs::write(path, report))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     let number = |wanted| all.iter().filter(|status| **status == wanted).count();
@@ -114,7 +116,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
             paint(BAD, "FAIL")
         )?;
     }
-    warn_if_stale(files)?;
+    warn_if_stale(&files)?;
     Ok(if is_any_broken {
         terminal::COULD_NOT_RUN.into()
     } else {
@@ -154,6 +156,9 @@ fn write_suite(
                     .collect();
                 let files = paint(FAINT, format!("({})", files.join(", ")));
                 writeln!(out, "  {} {name} {files}", paint(CAUTION, "updated"))?;
+                for problem in &result.problems {
+                    write!(out, "{}", indented("    ", &problem.message))?;
+                }
             }
             Status::Failed => {
                 writeln!(

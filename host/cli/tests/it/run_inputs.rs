@@ -76,6 +76,11 @@ fn a_chart_passes_through_with_only_the_policies_changes() {
         object["metadata"]["labels"]["seen"] = "once".into();
     }
     assert_eq!(objects(piped(&project, &rendered)), expected);
+    let refused = project.run("run -p p.yaml chart").exits(2);
+    assert!(
+        refused.stderr.contains("Pipe `helm template chart` into"),
+        "{refused}"
+    );
 }
 
 #[test]
@@ -107,4 +112,18 @@ fn a_kustomize_folder_is_refused_with_the_command_that_builds_it() {
     project.write("flux/kustomization.yaml", flux);
     let admitted = objects(project.run("run -p p.yaml -o json flux"));
     assert_eq!(admitted[0]["metadata"]["labels"]["seen"], "once");
+}
+
+#[test]
+fn an_exception_that_has_expired_is_named() {
+    let project = project();
+    project.write("latest.yaml", POD.replace("1.27", "latest"));
+    project.write(
+        "grace.yaml",
+        "{apiVersion: wasmit.dev/v1alpha1, kind: WasmPolicyException, metadata: {name: grace},
+  spec: {policies: [pinned], reason: migrating, expires: '2020-01-01T00:00:00Z'}}",
+    );
+    let denied = project.run("run -p p.yaml -p grace.yaml latest.yaml");
+    let warning = "warning: the exception grace has expired";
+    assert!(denied.exits(1).stderr.contains(warning));
 }

@@ -121,6 +121,25 @@ FAIL a.test.yaml (2 cases)
 }
 
 #[test]
+fn update_tells_of_a_verdict_that_it_changed() {
+    let project = project("cases: [{name: a, object: pod.yaml, expect: {denied: root}}]");
+    let output = project.run("test --update").exits(0);
+    assert!(output.stdout.contains("and it was admitted"), "{output}");
+}
+
+#[test]
+fn a_natural_slip_in_a_suite_gets_advice() {
+    let project = project("cases: [{name: a, object: pod.yaml, expect: {denied: true}}]");
+    for (command, advice) in [
+        ("test", "expected some of the denial's text"),
+        ("test pod.yaml", "expected `kind: TestSuite`"),
+    ] {
+        let output = project.run(command).exits(2);
+        assert!(output.stderr.contains(advice), "{output}");
+    }
+}
+
+#[test]
 fn update_writes_nothing_for_a_case_that_it_cannot_finish() {
     let project = project(
         "cases:
@@ -212,7 +231,7 @@ fn a_case_chooses_its_operation_and_its_user() {
 fn junit_lists_every_case() {
     let project =
         project("cases: [{name: <good>, object: pod.yaml}, {name: bad, object: bad.yaml}]");
-    project.run("test --junit out.xml").exits(1);
+    project.run("test --junit reports/out.xml").exits(1);
     let times = regex::Regex::new(r#" time="[\d.]+""#).unwrap();
-    assert_snapshot!(times.replace_all(&project.read("out.xml"), ""));
+    assert_snapshot!(times.replace_all(&project.read("reports/out.xml"), ""));
 }

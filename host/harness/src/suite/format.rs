@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
-use serde::Deserialize;
+use anyhow::{Result, anyhow, ensure};
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use wasmit_admission::object::text_at;
 use wasmit_document::Value;
 use wasmit_modules::manifest::Document;
 use wasmit_modules::pointer_of;
@@ -14,7 +16,7 @@ pub(super) struct SuiteFile {
     #[serde(rename = "apiVersion")]
     _api_version: ApiVersion,
     #[serde(rename = "kind")]
-    _kind: Kind,
+    _kind: IgnoredAny,
     #[serde(default)]
     pub policies: Vec<Source>,
     #[serde(default)]
@@ -25,6 +27,12 @@ pub(super) struct SuiteFile {
 
 impl SuiteFile {
     pub fn read(document: &Document) -> Result<Self> {
+        let kind = text_at(&document.value, &["kind"]);
+        ensure!(
+            kind == "TestSuite",
+            "{}: expected `kind: TestSuite`, as in a *.test.yaml file, and found {kind:?}",
+            document.location("/kind")
+        );
         serde_path_to_error::deserialize(serde_json::to_value(&document.value)?).map_err(|error| {
             let location = document.location(&pointer_of(error.path()));
             anyhow!("{location}: {}", error.inner())
@@ -36,11 +44,6 @@ impl SuiteFile {
 enum ApiVersion {
     #[serde(rename = "wasmit.dev/v1alpha1")]
     V1Alpha1,
-}
-
-#[derive(Deserialize)]
-enum Kind {
-    TestSuite,
 }
 
 #[derive(Deserialize)]
@@ -68,8 +71,15 @@ pub(super) struct Case {
 pub(super) struct Expectation {
     pub object: Option<Source>,
     pub patch: Option<json_patch::Patch>,
+    #[serde(default, deserialize_with = "denial_text")]
     pub denied: Option<String>,
     pub warnings: Option<Vec<String>>,
+}
+
+/// `denied: true` is a natural guess, and would pass on a denial for any other reason.
+fn denial_text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    let advice = "expected some of the denial's text; leave `denied` out to expect an admission";
+    Option::deserialize(from).map_err(|_| D::Error::custom(advice))
 }
 
 #[derive(Deserialize)]

@@ -97,6 +97,16 @@ fn a_suite_warns_of_a_module_that_is_older_than_its_source_and_still_passes() {
     );
     let checked = project.run("check -p starter/policy.yaml");
     assert!(checked.stderr.contains("run `wasmit build`"));
+    std::fs::remove_file(project.path("starter/policy.wasm")).unwrap();
+    for command in ["test starter", "check -p starter/policy.yaml"] {
+        let failed = project.run(command).exits(2);
+        assert!(
+            failed
+                .stderr
+                .contains("has not been built: run `wasmit build`"),
+            "{failed}"
+        );
+    }
     build(&project).exits(0);
     assert_eq!(warnings(), "");
 
