@@ -181,16 +181,27 @@ impl Merge<'_> {
             .map(|(position, item)| (Identity::of(field, item), position))
             .collect();
         let last_of_key = self.last_of_each_key(field, addition)?;
+        // An item goes by the name that this merge leaves it with, or a repeat would not find it.
+        let intent = self.intent;
+        let is_named = |item: &Value, wanted: Option<&Value>| {
+            let index = last_of_key.get(&Identity::of(field, item));
+            let new = index.and_then(|&index| addition.get(index)?.get("name"));
+            let own = present(item.get("name"));
+            wanted
+                == if intent == Intent::Default {
+                    own.or(new)
+                } else {
+                    new.or(own)
+                }
+        };
         for (index, value) in addition.iter().enumerate() {
             self.deadline.check(index)?;
             let identity = Identity::of(field, value);
             if (last_of_key.get(&identity)).is_some_and(|&last| last != index) {
                 continue;
             }
-            let found = positions
-                .get(&identity)
-                .copied()
-                .or_else(|| position_by_name(field, &merged, value));
+            let found = (positions.get(&identity).copied())
+                .or_else(|| position_by_name(field, &merged, value, is_named));
             let position = found.unwrap_or(merged.len());
             let item = match found {
                 Some(position) => merged.items()[position].clone(),
@@ -273,7 +284,12 @@ fn holds_null(mut value: &Value) -> bool {
 }
 
 /// An item that gives only its name, in a list that has other keys: a port or a mount.
-fn position_by_name(field: &Field, list: &List, item: &Value) -> Option<usize> {
+fn position_by_name(
+    field: &Field,
+    list: &List,
+    item: &Value,
+    is_named: impl Fn(&Value, Option<&Value>) -> bool,
+) -> Option<usize> {
     let has_other_keys = list
         .get(0)
         .is_some_and(|first| keys_of(field, first) != ["name"]);
@@ -281,5 +297,5 @@ fn position_by_name(field: &Field, list: &List, item: &Value) -> Option<usize> {
         return None;
     }
     list.iter()
-        .position(|other| other.get("name") == item.get("name"))
+        .position(|other| is_named(other, item.get("name")))
 }

@@ -213,6 +213,18 @@ fn of_any_items_given_twice_in_one_merge_the_last_counts() {
 }
 
 #[test]
+fn an_item_goes_by_the_name_that_the_merge_leaves_it_with() {
+    let before = r#"{"volumeMounts":[{"mountPath":"/a","name":"old"}]}"#;
+    let addition =
+        r#"{"volumeMounts":[{"name":"old","readOnly":true},{"mountPath":"/a","name":"new"}]}"#;
+    let once = merge(before, addition);
+    let expected =
+        r#"{"volumeMounts":[{"mountPath":"/a","name":"new"},{"name":"old","readOnly":true}]}"#;
+    assert_eq!(once, expected);
+    assert_eq!(merge(&once, addition), once);
+}
+
+#[test]
 fn equal_items_that_are_removed_and_added_again_need_no_patch() {
     let before = json(r#"{"a":[1,2,1]}"#);
     let mut draft = draft(&before);
