@@ -1,20 +1,16 @@
 //! The one function from request to outcome.
 
-use std::borrow::Cow;
-use std::ops::RangeBounds;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::future::BoxFuture;
 use wasmit_api::Mode;
-use wasmit_document::Patch;
+use wasmit_document::{Patch, Value};
 
-use crate::candidate::{Candidate, Search};
 use crate::review::Review;
 use crate::shadow::{SHADOW_MODES, Simulations};
 use crate::{
     Context, Event, Outcome, Phase, PolicySet, Request, Room, annotation, chain, validation,
-    with_defaults,
+    with_defaults_since,
 };
 
 pub struct Options {
@@ -52,113 +48,76 @@ pub async fn admit(
     request: &Arc<Request>,
     options: &Options,
 ) -> Outcome {
-    let (mut search, namespace) = Search::begin(set, phase, request, options).await;
-    loop {
-        let candidates = search.candidates();
-        let mut review = Review::new(phase, request, namespace.clone(), options);
-        if options.explain {
-            review.trace.extend(search.unmatched());
+    let mut review = Review::begin(set, phase, request, options).await;
+    let mut outcome = match phase {
+        Phase::Mutate => mutate(&mut review).await,
+        Phase::Validate => validate(&mut review).await,
+    };
+    if let (Some(before), Some(after)) = (&request.object, &mut outcome.object) {
+        if options.annotate {
+            annotation::record(after, &outcome.changes);
         }
-        let mut outcome = match phase {
-            Phase::Mutate => mutate(&mut review, &candidates).await,
-            Phase::Validate => validate(&mut review, &candidates, &mut search).await,
-        };
-        if search.add_brought_in_by(&review.trace) {
-            continue;
-        }
-        if let (Some(before), Some(after)) = (&request.object, &mut outcome.object) {
-            if options.annotate {
-                annotation::record(after, &outcome.changes);
-            }
-            outcome.patch = Patch::between(before, after);
-        }
-        review.finish(&candidates, &mut outcome);
-        return outcome;
+        outcome.patch = Patch::between(before, after);
     }
+    review.finish(&mut outcome);
+    outcome
 }
 
-/// The settled object, with what the other modes would add to it.
-async fn mutate(review: &mut Review<'_>, candidates: &[Candidate<'_>]) -> Outcome {
-    let mut outcome = chain::settle(review, in_modes(candidates, ..=Mode::Enforce)).await;
+/// What is enforced comes first, so that no simulation can take its time.
+async fn mutate(review: &mut Review<'_>) -> Outcome {
+    let mut outcome = chain::settle(review, Mode::Enforce).await;
     let mut simulations = Simulations::default();
     for mode in SHADOW_MODES {
-        if !in_modes(candidates, mode..=mode).is_empty() {
+        if review.search.has_found(mode) {
             review.trace.push(Event::Simulating(mode));
-            let simulated = chain::settle(review, in_modes(candidates, ..=mode)).await;
+            let simulated = chain::settle(review, mode).await;
             simulations.add(mode, simulated, review.request(), &mut outcome);
         }
     }
     outcome
 }
 
-/// The verdict, with what the other modes would add to it. Theirs is on the object as their
-/// mutators would have left it, or a default and its check could not be tried out together.
-async fn validate<'a>(
-    review: &mut Review<'_>,
-    candidates: &[Candidate<'a>],
-    search: &mut Search<'a>,
-) -> Outcome {
+/// A simulation judges the object as its mode's mutators would have left it, or a default and its
+/// check could not be tried out together.
+async fn validate(review: &mut Review<'_>) -> Outcome {
     let mut object = review.object().clone();
-    let enforced = in_modes(candidates, ..=Mode::Enforce);
-    let mut outcome = validation::validate(review, &enforced, &object).await;
-
-    let mut mutations = Vec::new();
-    let mut candidates = Cow::Borrowed(candidates);
-    if !candidates.is_empty() && search.set.has_shadow_mutators() {
-        let mutation = mutate_in_shadow(search.set, review.request(), search.options).await;
-        if search.add_brought_in_by(&mutation.trace) {
-            candidates = search.candidates().into();
-        }
-        outcome.needs_own_thread = mutation.needs_own_thread;
-        mutations = mutation.shadows;
-    }
-
+    let mut outcome = validation::validate(review, ..=Mode::Enforce, &object).await;
     let mut simulations = Simulations::default();
     for mode in SHADOW_MODES {
-        let mutated = (mutations.iter())
-            .find(|shadow| shadow.mode == mode && !shadow.changes.is_empty())
-            .and_then(|shadow| shadow.object.as_ref());
-        // Validators do not affect each other, so only a new object makes the others run again.
-        let (validators, mut denials) = match mutated {
-            Some(mutated) => {
-                object = with_defaults(mutated);
-                (in_modes(&candidates, ..=mode), Vec::new())
-            }
-            None => (
-                in_modes(&candidates, mode..=mode),
-                simulations.last_or(&outcome).denials.clone(),
-            ),
-        };
-        if !validators.is_empty() {
-            review.trace.push(Event::Simulating(mode));
-            let mut simulated = validation::validate(review, &validators, &object).await;
-            simulated.denials.append(&mut denials);
-            simulations.add(mode, simulated, review.request(), &mut outcome);
+        let start = review.trace.len();
+        let mut mutated = None;
+        if review.search.set.rehearses_mutators() {
+            mutated = Box::pin(rehearse_mutators(review, mode)).await;
         }
+        // Validators do not affect each other, so only a new object makes the others run again.
+        let (first_mode, mut denials) = match mutated.filter(|mutated| *mutated != object) {
+            Some(mutated) => {
+                object = mutated;
+                (Mode::Enforce, Vec::new())
+            }
+            None if review.trace.len() == start && !review.search.has_found(mode) => continue,
+            None => (mode, simulations.last_or(&outcome).denials.clone()),
+        };
+        review.trace.insert(start, Event::Simulating(mode));
+        let mut simulated = validation::validate(review, first_mode..=mode, &object).await;
+        simulated.denials.append(&mut denials);
+        simulations.add(mode, simulated, review.request(), &mut outcome);
     }
     outcome
 }
 
-/// The API server sends validators only what was enforced, so the mutators have to run again.
-fn mutate_in_shadow<'a>(
-    set: &'a PolicySet,
-    request: &'a Arc<Request>,
-    options: &'a Options,
-) -> BoxFuture<'a, Outcome> {
-    Box::pin(async move {
-        let (search, _) = Search::begin(set, Phase::Mutate, request, options).await;
-        if in_modes(&search.candidates(), Mode::Warn..).is_empty() {
-            return Outcome::default();
-        }
-        admit(set, Phase::Mutate, request, options).await
-    })
-}
-
-fn in_modes<'a, 'b>(
-    candidates: &'a [Candidate<'b>],
-    modes: impl RangeBounds<Mode>,
-) -> Vec<&'a Candidate<'b>> {
-    (candidates.iter())
-        .filter(|candidate| modes.contains(&candidate.policy.mode))
-        .collect()
+/// The API server sends validators only what was enforced, so the mutators have to run again. It
+/// gives no object if none of this mode covers the request, or if they would deny it.
+async fn rehearse_mutators(review: &mut Review<'_>, mode: Mode) -> Option<Value> {
+    let (set, options) = (review.search.set, review.options);
+    let request = Arc::clone(review.request());
+    let mut mutation = Review::begin(set, Phase::Mutate, &request, options).await;
+    if !mutation.search.has_found(mode) {
+        return None;
+    }
+    let mut outcome = chain::settle(&mut mutation, mode).await;
+    mutation.finish(&mut outcome);
+    review.adopt_runs(&mut outcome);
+    let mutated = outcome.object.as_ref().filter(|_| outcome.is_allowed())?;
+    Some(with_defaults_since(review.object(), mutated))
 }

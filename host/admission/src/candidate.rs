@@ -1,7 +1,9 @@
 //! The policies that cover a request, whatever its object turns out to be.
 
+use std::ops::RangeBounds;
 use std::sync::Arc;
 
+use wasmit_api::Mode;
 use wasmit_document::Value;
 
 use crate::index::Shelf;
@@ -11,7 +13,6 @@ use crate::{
 };
 
 /// Whether it applies also depends on the object at its turn.
-#[derive(Clone)]
 pub(crate) struct Candidate<'a> {
     pub policy: &'a Arc<Policy>,
     pub exceptions: Vec<&'a Exception>,
@@ -22,7 +23,7 @@ pub(crate) struct Search<'a> {
     shelf: &'a Shelf,
     phase: Phase,
     request: &'a Request,
-    pub options: &'a Options,
+    options: &'a Options,
     is_off_limits: bool,
     /// The positions in the set of those found so far, in order.
     found: Vec<usize>,
@@ -59,7 +60,9 @@ impl<'a> Search<'a> {
             let namespace = request.object.as_ref().or(request.old_object.as_ref());
             return (search, namespace.cloned().map(Ok));
         }
-        let is_wanted = !search.found.is_empty() || shelf.goes_by_namespace_labels();
+        let is_wanted = !search.found.is_empty()
+            || shelf.goes_by_namespace_labels()
+            || (phase == Phase::Validate && set.rehearses_mutators());
         let namespace = match is_wanted && !request.namespace.is_empty() {
             true => Some(look_up_namespace(&request.namespace, options).await),
             false => None,
@@ -68,8 +71,12 @@ impl<'a> Search<'a> {
         (search, namespace)
     }
 
+    pub fn has_found(&self, mode: Mode) -> bool {
+        (self.found.iter()).any(|&position| self.set.policies()[position].mode == mode)
+    }
+
     /// In the order in which they run.
-    pub fn candidates(&self) -> Vec<Candidate<'a>> {
+    pub fn candidates(&self, modes: impl RangeBounds<Mode>) -> Vec<Candidate<'a>> {
         let is_in_force = |exception: &&Exception| {
             !exception.has_expired(self.options.now)
                 && exception.matcher.check_request(self.request).is_none()
@@ -82,7 +89,10 @@ impl<'a> Search<'a> {
                 .filter(is_in_force)
                 .collect(),
         };
-        self.found.iter().map(candidate).collect()
+        (self.found.iter())
+            .filter(|&&position| modes.contains(&self.set.policies()[position].mode))
+            .map(candidate)
+            .collect()
     }
 
     /// Adds the policies that select on a label which some run gave the object. True if any is new.

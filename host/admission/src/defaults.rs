@@ -7,7 +7,7 @@ mod pod;
 use crate::{is_built_in_group, pod_template_keys};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use wasmit_document::{Text, Value};
+use wasmit_document::{Text, Value, apply_difference};
 
 pub use self::pod::without_token;
 use crate::object::{
@@ -16,6 +16,13 @@ use crate::object::{
 
 /// No built-in type nests deeper, and the walk has to end on any input.
 const DECODED_DEPTH: usize = 16;
+
+/// An object that a cluster sent as `before`, with defaults only for what has changed since. The
+/// rest has those of the real API server, which may not be the common ones.
+pub fn with_defaults_since(before: &Value, after: &Value) -> Value {
+    let [from, to] = [before, after].map(|object| without_token(&with_defaults(object)));
+    apply_difference(before, &from, &to).unwrap_or_else(|_| after.clone())
+}
 
 /// An object with the API server's common defaults. Applying it again changes nothing.
 pub fn with_defaults(manifest: &Value) -> Value {

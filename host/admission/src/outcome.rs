@@ -194,8 +194,6 @@ impl fmt::Display for Conflict {
 #[derive(Clone, Debug)]
 pub struct Shadow {
     pub mode: Mode,
-    /// The object that the changes would give.
-    pub object: Option<Value>,
     pub changes: Vec<FieldChange>,
     pub denials: Vec<Denial>,
     pub conflicts: Vec<Conflict>,

@@ -166,7 +166,6 @@ fn audit_annotations(outcome: &Outcome) -> BTreeMap<&'static str, String> {
         changes,
         denials,
         conflicts,
-        ..
     } in &outcome.shadows
     {
         let denials: Vec<_> = denials.iter().map(Denial::to_string).collect();

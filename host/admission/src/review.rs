@@ -7,16 +7,17 @@ use std::time::{Duration, Instant};
 
 use wasmit_document::{Footprint, Value};
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Search};
 use crate::room::NO_ROOM;
 use crate::session::{Remains, Reservation};
 use crate::{
     Context, Event, Failure, FailureKind, Mismatch, Name, NamespaceLookup, Options, Outcome, Phase,
-    Policy, Request, Run, RunResult, Session, Verdict, Warning,
+    Policy, PolicySet, Request, Run, RunResult, Session, Verdict, Warning,
 };
 
 pub(crate) struct Review<'a> {
-    options: &'a Options,
+    pub options: &'a Options,
+    pub search: Search<'a>,
     surroundings: Arc<Surroundings>,
     pub trace: Vec<Event>,
     /// About exceptions that could not be evaluated.
@@ -50,12 +51,17 @@ pub(crate) struct Finished {
 }
 
 impl<'a> Review<'a> {
-    pub fn new(
+    pub async fn begin(
+        set: &'a PolicySet,
         phase: Phase,
-        request: &Arc<Request>,
-        namespace: Option<NamespaceLookup>,
+        request: &'a Arc<Request>,
         options: &'a Options,
     ) -> Self {
+        let (search, namespace) = Search::begin(set, phase, request, options).await;
+        let mut trace = Vec::new();
+        if options.explain {
+            trace.extend(search.unmatched());
+        }
         let surroundings = Arc::new(Surroundings {
             phase,
             request: Arc::clone(request),
@@ -68,8 +74,9 @@ impl<'a> Review<'a> {
         });
         Self {
             options,
+            search,
             surroundings,
-            trace: Vec::new(),
+            trace,
             warnings: Vec::new(),
             mismatches: Vec::new(),
             reservations: Vec::new(),
@@ -208,8 +215,18 @@ impl<'a> Review<'a> {
         }
     }
 
-    pub fn finish(mut self, candidates: &[Candidate<'_>], outcome: &mut Outcome) {
-        for Candidate { policy, .. } in candidates.iter().filter(|_| self.options.explain) {
+    /// Takes in the runs of another phase that was simulated for this one.
+    pub fn adopt_runs(&mut self, simulated: &mut Outcome) {
+        self.search.add_brought_in_by(&simulated.trace);
+        let runs = (simulated.trace).extract_if(.., |event| matches!(event, Event::Ran(_)));
+        self.trace.extend(runs);
+        (self.surroundings.needs_own_thread)
+            .fetch_or(simulated.needs_own_thread, Ordering::Relaxed);
+    }
+
+    pub fn finish(mut self, outcome: &mut Outcome) {
+        let candidates = self.options.explain.then(|| self.search.candidates(..));
+        for Candidate { policy, .. } in candidates.into_iter().flatten() {
             let has_matched = self.trace.iter().any(|event| match event {
                 Event::Ran(Run { policy: name, .. }) | Event::Exempted { policy: name, .. } => {
                     *name == policy.name
@@ -232,7 +249,7 @@ impl<'a> Review<'a> {
         }
         outcome.warnings.append(&mut self.warnings);
         outcome.trace = self.trace;
-        outcome.needs_own_thread |= self.surroundings.needs_own_thread.load(Ordering::Relaxed);
+        outcome.needs_own_thread = self.surroundings.needs_own_thread.load(Ordering::Relaxed);
     }
 }
 

@@ -15,7 +15,7 @@ pub struct PolicySet {
     exceptions_by_policy: Vec<Vec<usize>>,
     mutators: Index,
     validators: Index,
-    has_shadow_mutators: bool,
+    rehearses_mutators: bool,
 }
 
 impl PolicySet {
@@ -51,8 +51,9 @@ impl PolicySet {
             exceptions_by_policy: policies.iter().map(naming).collect(),
             mutators: index(Phase::Mutate),
             validators: index(Phase::Validate),
-            has_shadow_mutators: (policies.iter())
-                .any(|it| it.mode != Mode::Enforce && it.phases.contains(&Phase::Mutate)),
+            rehearses_mutators: (policies.iter())
+                .any(|it| it.mode != Mode::Enforce && it.phases.contains(&Phase::Mutate))
+                && (policies.iter()).any(|it| it.phases.contains(&Phase::Validate)),
             policies,
             exceptions,
         }
@@ -67,8 +68,9 @@ impl PolicySet {
         &self.exceptions
     }
 
-    pub(crate) fn has_shadow_mutators(&self) -> bool {
-        self.has_shadow_mutators
+    /// Whether it has `warn` or `audit` mutators, and validators to judge what they would do.
+    pub(crate) fn rehearses_mutators(&self) -> bool {
+        self.rehearses_mutators
     }
 
     pub(crate) fn shelf(&self, phase: Phase, resource: &str) -> &Shelf {

@@ -57,7 +57,6 @@ fn compare(
     };
     let shadow = Shadow {
         mode,
-        object: simulated.object.clone(),
         changes: simulated.changes.iter().filter(is_new).cloned().collect(),
         denials: added(&actual.denials, &simulated.denials),
         conflicts: added(&actual.conflicts, &simulated.conflicts),

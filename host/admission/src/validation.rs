@@ -1,21 +1,23 @@
-//! The validating phase: every matching validator runs once, and every denial is reported.
+//! Judging one version of the object: every matching validator runs once, and every denial is reported.
 
+use std::ops::RangeBounds;
+
+use wasmit_api::Mode;
 use wasmit_document::Value;
 
 use crate::Outcome;
-use crate::candidate::Candidate;
 use crate::review::Review;
 
 pub(crate) async fn validate(
     review: &mut Review<'_>,
-    validators: &[&Candidate<'_>],
+    modes: impl RangeBounds<Mode>,
     object: &Value,
 ) -> Outcome {
     let mut outcome = Outcome {
         object: review.request().object.clone(),
         ..Outcome::default()
     };
-    for candidate in validators {
+    for candidate in &review.search.candidates(modes) {
         let policy = candidate.policy;
         match review.applies(candidate, object) {
             Ok(false) => {}

@@ -24,7 +24,7 @@ mod journal;
 mod member;
 mod screen;
 
-use wasmit_api::FailurePolicy;
+use wasmit_api::{FailurePolicy, Mode};
 
 use self::attempt::Attempt;
 use self::defaults::Outranked;
@@ -33,11 +33,22 @@ use crate::candidate::Candidate;
 use crate::review::Review;
 use crate::{Event, Outcome, Restart};
 
-/// Runs mutators, given in order of (priority, name), until the object settles.
-pub(crate) async fn settle(
-    review: &mut Review<'_>,
-    mut candidates: Vec<&Candidate<'_>>,
-) -> Outcome {
+/// Runs the mutators of the modes up to `mode` until the object settles.
+pub(crate) async fn settle(review: &mut Review<'_>, mode: Mode) -> Outcome {
+    let start = review.trace.len();
+    loop {
+        let candidates = review.search.candidates(..=mode);
+        let outcome = settle_among(review, candidates.iter().collect()).await;
+        let has_found_more = review.search.add_brought_in_by(&review.trace[start..]);
+        if !has_found_more || review.search.candidates(..=mode).len() == candidates.len() {
+            return outcome;
+        }
+        review.trace.truncate(start);
+    }
+}
+
+/// They are in order of (priority, name).
+async fn settle_among(review: &mut Review<'_>, mut candidates: Vec<&Candidate<'_>>) -> Outcome {
     let frozen = Frozen::in_request(review.request());
     let mut outranked = Outranked::default();
     let mut outcome = Outcome::default();

@@ -1,11 +1,14 @@
 //! Rule 8.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use serde_json::json;
 use wasmit_api::Mode;
 
 use super::catalog::*;
 use super::support::*;
-use crate::Outcome;
+use crate::{Edit, NoContext, Options, Outcome};
 
 fn in_mode(plan: Plan, mode: &str) -> Plan {
     plan.with(json!({"mode": mode}))
@@ -109,23 +112,94 @@ fn what_a_shadow_mutator_would_get_denied_is_reported_once() {
     );
 }
 
+/// Enough of them to be looked up by label, which `explain` does not do.
+fn among_many_by_label(plan: impl Fn(&str) -> Plan, others: &[Plan], budget: Duration) -> Outcome {
+    let for_tier = |tier: String| {
+        plan(&tier).matching(json!({"objectSelector": {"matchLabels": {"tier": tier}}}))
+    };
+    let mut plans: Vec<_> = (0..40).map(|n| for_tier(format!("tier-{n}"))).collect();
+    plans.extend_from_slice(others);
+    let options = Options::new(Arc::new(NoContext), budget);
+    let (set, request) = (set_of(&plans, &[]), request(&pod(), json!({})));
+    admit_now(&set, plans[0].phase, &request, &options)
+}
+
+fn labelling(mode: &str) -> Plan {
+    in_mode(
+        forcing("label", "metadata.labels.tier", json!("tier-7")),
+        mode,
+    )
+}
+
+/// Its first run outlasts a review of [`SHORT`].
+fn dawdling() -> Plan {
+    let slow = mutator("slow", |_| {
+        std::thread::sleep(SHORT);
+        ALLOW
+    });
+    in_mode(slow, "audit")
+}
+
+const SHORT: Duration = Duration::from_secs(1);
+
 #[test]
-fn a_shadow_mutators_label_brings_in_a_validator_which_sees_the_api_servers_defaults() {
-    let selector = json!({"objectSelector": {"matchLabels": {"tier": "gold"}}});
-    let plans = [
-        in_mode(requiring("defaults", "spec.dnsPolicy"), "warn"),
-        requiring("gold", "spec.subdomain").matching(selector),
-        in_mode(
-            forcing("new", "metadata.labels.tier", json!("gold")),
-            "warn",
-        ),
-    ];
-    let outcome = mutate(&plans, &pod());
+fn a_shadow_mutators_label_brings_in_a_validator() {
+    let checking = |name: &str| requiring(name, "spec.subdomain");
+    let outcome = among_many_by_label(checking, &[labelling("warn")], SHORT * 600);
     assert!(outcome.is_allowed());
-    assert_eq!(
-        texts(&outcome.warnings),
-        ["gold: would deny: it is missing"]
+    let expected = ["tier-7: would deny: it is missing"];
+    assert_eq!(texts(&outcome.warnings), expected);
+}
+
+#[test]
+fn a_slow_simulation_takes_no_time_from_what_is_enforced() {
+    let enforced = forcing("enforced", "spec.hostname", json!("web"));
+    let plans = [enforced, labelling("audit"), dawdling()];
+    let outcome = among_many_by_label(|name| mutator(name, |_| ALLOW), &plans, SHORT);
+    assert!(outcome.is_allowed());
+    assert_eq!(object(&outcome)["spec"]["hostname"], "web");
+}
+
+#[test]
+fn a_slow_audit_mutator_takes_no_time_from_a_warning_validator() {
+    let plans = [
+        in_mode(validator("fine", |_| ALLOW), "warn"),
+        labelling("warn"),
+        dawdling(),
+    ];
+    let outcome = among_many_by_label(|name| validator(name, |_| ALLOW), &plans, SHORT);
+    assert!(outcome.is_allowed() && outcome.warnings.is_empty());
+}
+
+#[test]
+fn only_what_a_simulation_adds_gets_the_api_servers_defaults() {
+    let looking = validator("look", |guest| {
+        let spec = guest.get(&at("spec"));
+        let containers = spec["containers"].as_array().unwrap().iter();
+        let policies: Vec<_> = containers.map(|it| &it["imagePullPolicy"]).collect();
+        guest.deny(&json!([policies, spec["volumes"]]).to_string())
+    });
+    let sidecar = sidecar_if_absent("sidecar", "spec.containers", "proxy", None);
+    let outcome = mutate(
+        &[in_mode(looking, "warn"), in_mode(sidecar, "warn")],
+        &pod(),
     );
+    let expected = [r#"look: would deny: [[null,"Always"],null]"#];
+    assert_eq!(texts(&outcome.warnings), expected);
+}
+
+#[test]
+fn an_audit_mutator_may_undo_a_warning_one() {
+    let undoing = mutator("undo", |guest| {
+        guest.edit(&at("spec.hostname"), Edit::Remove)
+    });
+    let plans = [
+        in_mode(requiring("check", "spec.hostname"), "audit"),
+        in_mode(forcing("set", "spec.hostname", json!("web")), "warn"),
+        in_mode(undoing.priority(1), "audit"),
+    ];
+    let expected = [(Mode::Audit, vec!["check: it is missing".to_owned()])];
+    assert_eq!(shadow_denials(&mutate(&plans, &pod())), expected);
 }
 
 #[test]

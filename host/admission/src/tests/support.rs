@@ -87,7 +87,7 @@ type Body = Arc<dyn Fn(&mut Guest<'_>) -> Answer + Send + Sync>;
 pub struct Plan {
     pub name: String,
     pub spec: Json,
-    phase: Phase,
+    pub phase: Phase,
     body: Body,
 }
 

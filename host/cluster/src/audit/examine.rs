@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wasmit_admission::with_defaults;
+use wasmit_admission::with_defaults_since;
 use wasmit_admission::{
     Context, Event, Limits, Name, Options, Outcome, Phase, Policy, Request, RunResult, admit,
 };
@@ -71,17 +71,17 @@ async fn both_phases(
     request: &Arc<Request>,
     context: Arc<dyn Context>,
 ) -> Vec<Outcome> {
-    let options = Options::new(context, Limits::MAX_TIMEOUT);
-    let mutation = admit(&target.policies, Phase::Mutate, request, &options).await;
-    let mutated = match &mutation.object {
+    let options = || Options::new(context.clone(), Limits::MAX_TIMEOUT);
+    let mutation = admit(&target.policies, Phase::Mutate, request, &options()).await;
+    let mutated = match (&request.object, &mutation.object) {
         _ if !mutation.is_allowed() => return vec![mutation],
         // The API server gives its defaults to whatever a webhook adds.
-        Some(object) if !mutation.patch.is_empty() => {
-            Arc::new(request.with_object(Some(with_defaults(object))))
+        (Some(before), Some(after)) if !mutation.patch.is_empty() => {
+            Arc::new(request.with_object(Some(with_defaults_since(before, after))))
         }
         _ => request.clone(),
     };
-    let validation = admit(&target.policies, Phase::Validate, &mutated, &options).await;
+    let validation = admit(&target.policies, Phase::Validate, &mutated, &options()).await;
     vec![mutation, validation]
 }
 
@@ -131,7 +131,7 @@ fn own_events<'a>(policy: &'a Policy, outcome: &'a Outcome) -> impl Iterator<Ite
         Event::Ran(run) => {
             run.policy == policy.name && turn == policy.mode && !run.is_idempotence_check
         }
-        Event::Exempted { policy: name, .. } => *name == policy.name,
+        Event::Exempted { policy: name, .. } => *name == policy.name && turn == policy.mode,
         Event::Unmatched { .. } | Event::Contested(_) | Event::Restarted(_) => false,
     })
 }

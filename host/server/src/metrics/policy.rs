@@ -97,10 +97,9 @@ impl SetMetrics {
                 Event::Exempted {
                     policy, exception, ..
                 } => {
-                    self.of(policy)
-                        .exemptions
-                        .with_label_values(&[exception])
-                        .inc();
+                    if let Some((_, metrics)) = at_turn(policy, turn) {
+                        metrics.exemptions.with_label_values(&[exception]).inc();
+                    }
                 }
                 Event::Unmatched { .. } | Event::Contested(_) | Event::Restarted(_) => {}
             }

@@ -4,6 +4,7 @@
 
 use serde::Serialize;
 use wasmit_admission::{self as admission, Event, Name, Outcome, Request, Restart, RunResult};
+use wasmit_api::Mode;
 use wasmit_document::Value;
 use wasmit_harness::{Admission, Prediction};
 
@@ -174,14 +175,19 @@ impl Explanation {
                 .map(|event| step(admission, event))
                 .collect()
         };
-        let shadows = admission
-            .outcomes()
-            .flat_map(|outcome| &outcome.shadows)
-            .map(|shadow| Shadow {
-                mode: shadow.mode.as_str(),
-                fields: settings(request, &shadow.changes),
-                denials: shadow.denials.iter().map(denial).collect(),
-            });
+        let shadows = [Mode::Warn, Mode::Audit].into_iter().map(|mode| {
+            let all = || {
+                (admission.outcomes().flat_map(|outcome| &outcome.shadows))
+                    .filter(|shadow| shadow.mode == mode)
+            };
+            Shadow {
+                mode: mode.as_str(),
+                fields: all()
+                    .flat_map(|it| settings(request, &it.changes))
+                    .collect(),
+                denials: all().flat_map(|it| &it.denials).map(denial).collect(),
+            }
+        });
         let warning = |it: &admission::Warning| Warning {
             policy: it.policy.clone(),
             message: it.message.clone(),
