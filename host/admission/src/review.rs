@@ -218,8 +218,12 @@ impl<'a> Review<'a> {
     /// Takes in the runs of another phase that was simulated for this one.
     pub fn adopt_runs(&mut self, simulated: &mut Outcome) {
         self.search.add_brought_in_by(&simulated.trace);
-        let runs = (simulated.trace).extract_if(.., |event| matches!(event, Event::Ran(_)));
-        self.trace.extend(runs);
+        for event in simulated.trace.drain(..) {
+            if let Event::Ran(mut run) = event {
+                run.is_rehearsal = true;
+                self.trace.push(Event::Ran(run));
+            }
+        }
         (self.surroundings.needs_own_thread)
             .fetch_or(simulated.needs_own_thread, Ordering::Relaxed);
     }
@@ -286,6 +290,7 @@ fn bare_run(policy: &Policy, pass: usize, result: RunResult) -> Run {
         policy: policy.name.clone(),
         pass,
         is_idempotence_check: false,
+        is_rehearsal: false,
         duration: Duration::ZERO,
         result,
         changes: Vec::new(),

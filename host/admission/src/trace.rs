@@ -36,6 +36,8 @@ pub struct Run {
     pub pass: usize,
     /// The run only checked that the policy leaves its own output alone; its edits were not kept.
     pub is_idempotence_check: bool,
+    /// A mutator ran during validation, only to give a simulation its object.
+    pub is_rehearsal: bool,
     pub duration: Duration,
     pub result: RunResult,
     /// The edits that stood.

@@ -57,6 +57,8 @@ pub struct Run {
     pub pass: usize,
     pub microseconds: u128,
     pub idempotence_check: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rehearsal: bool,
     #[serde(flatten)]
     pub result: Answer,
     pub changes: Vec<Change>,
@@ -273,6 +275,7 @@ fn run(admission: &Admission, run: &admission::Run) -> Run {
         pass: run.pass,
         microseconds: run.duration.as_micros(),
         idempotence_check: run.is_idempotence_check,
+        rehearsal: run.is_rehearsal,
         result: match run.result.clone() {
             RunResult::Allowed => Answer::Allowed,
             RunResult::Denied(message) => Answer::Denied { message },

@@ -132,27 +132,37 @@ fn write_phase(f: &mut Formatter<'_>, title: &str, steps: &[Step]) -> Result {
 }
 
 /// A simulation runs the enforced policies over again. Only what it adds is worth reading.
-fn without_repeats(steps: &[Step]) -> impl Iterator<Item = &Step> {
+fn without_repeats(steps: &[Step]) -> Vec<&Step> {
     let mut earlier: &[Step] = &[];
     let fresh = steps.iter().enumerate().filter(move |&(index, step)| {
         let ran_earlier = |policy: &Name| {
             earlier
                 .iter()
-                .any(|it| matches!(it, Step::Run(run) if run.policy == *policy))
+                .any(|it| matches!(it, Step::Run(run) if run.policy == *policy && !run.rehearsal))
         };
         match step {
             Step::Simulation { .. } => {
                 earlier = &steps[..index];
                 true
             }
-            Step::Run(run) => !ran_earlier(&run.policy),
+            Step::Run(run) => !run.rehearsal && !ran_earlier(&run.policy),
             Step::Conflict(conflict) => {
                 !ran_earlier(&conflict.winner) || !ran_earlier(&conflict.loser)
             }
             _ => earlier.is_empty(),
         }
     });
-    fresh.map(|(_, step)| step)
+    let is_heading = |step: &&Step| matches!(step, Step::Simulation { .. });
+    let mut fresh: Vec<_> = fresh.map(|(_, step)| step).collect();
+    fresh.dedup_by(|next, heading| {
+        let is_empty = is_heading(heading) && is_heading(next);
+        if is_empty {
+            *heading = *next;
+        }
+        is_empty
+    });
+    fresh.pop_if(|last| is_heading(last));
+    fresh
 }
 
 fn write_run(f: &mut Formatter<'_>, run: &Run, width: usize) -> Result {
