@@ -5,6 +5,7 @@ mod caller;
 mod versions;
 
 use std::cell::{Cell, RefCell};
+use std::fs;
 use std::num::NonZero;
 use std::time::{Duration, Instant};
 
@@ -110,7 +111,7 @@ impl Soak<'_> {
             let share = |total: u64, version: u64| total * version / args.reloads;
             versions.publish(version)?;
             while swaps < share(args.swaps, version) {
-                self.swap_certificate().await;
+                self.swap_certificate().await?;
                 swaps += 1;
             }
             while self.version.get() < version || self.reviews.get() < share(args.reviews, version)
@@ -145,14 +146,20 @@ impl Soak<'_> {
         Ok(table)
     }
 
-    async fn swap_certificate(&self) {
+    async fn swap_certificate(&self) -> Result<()> {
         let next = Identity::generate();
         self.identities.borrow_mut().push(next.clone());
-        next.write(self.server.process.folder());
+        // Written in place, a file may stay empty on a busy disk until the server complains.
+        let folder = self.server.process.folder();
+        let draft = tempfile::tempdir_in(folder)?;
+        for file in <[_; 2]>::from(next.write(draft.path())) {
+            fs::rename(&file, folder.join(file.strip_prefix(&draft)?))?;
+        }
         while Client::connect(self.server.address, &next).await.is_err() {
             sleep(PAUSE * 10).await;
         }
         self.identities.borrow_mut().remove(0);
+        Ok(())
     }
 
     /// Trusts both certificates during a swap, as the API server would.
