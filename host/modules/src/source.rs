@@ -124,3 +124,16 @@ async fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     }
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A new toolchain can bring some in, and every run would then pay to link it.
+    #[test]
+    fn no_built_in_policy_imports_wasi() {
+        for (name, bytes, _) in BUILTINS {
+            assert!(!bytes.windows(5).any(|text| text == b"wasi:"), "{name}");
+        }
+    }
+}
