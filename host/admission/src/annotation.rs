@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wasmit_document::{Draft, Field, Value};
+use wasmit_document::{Draft, Field, Value, write_string};
 
 use crate::FieldChange;
 
@@ -10,12 +10,41 @@ const OBJECT_ANNOTATION: &str = "wasmit.dev/changed-by";
 
 /// An object's annotations share 256 KiB, and an audit event should stay small too.
 const MAX_BYTES: usize = 16 << 10;
+const USUAL_NAME_BYTES: usize = 80;
 
 type FieldsByPolicy = BTreeMap<String, Vec<String>>;
 
 /// Such as `{"team-label":["metadata.labels.team"]}`. A list that was cut short ends in `…`.
 pub(crate) fn summarize(changes: &[FieldChange]) -> String {
-    to_json(&by_policy(changes))
+    let mut groups: Vec<_> =
+        (changes.chunk_by(|left, right| left.policy == right.policy)).collect();
+    groups.sort_by_key(|changes| &changes[0].policy);
+    let share = MAX_BYTES / groups.len().max(1);
+    let mut json = String::with_capacity(MAX_BYTES.min(changes.len() * USUAL_NAME_BYTES));
+    let mut name = String::with_capacity(2 * USUAL_NAME_BYTES);
+    json.push('{');
+    for changes in groups {
+        write_string(&changes[0].policy, &mut json);
+        json.push_str(":[");
+        let end = json.len() + share;
+        for change in changes {
+            change.field.name_into(&mut name);
+            let is_cut = json.len() + name.len() + r#""","#.len() > end;
+            write_string(if is_cut { "…" } else { &name }, &mut json);
+            json.push(',');
+            if is_cut {
+                break;
+            }
+        }
+        close(&mut json, "],");
+    }
+    close(&mut json, "}");
+    json
+}
+
+fn close(json: &mut String, closer: &str) {
+    json.truncate(json.trim_end_matches(',').len());
+    json.push_str(closer);
 }
 
 /// Adds to the object's annotation, since the API server may call a second time for one request.
@@ -52,23 +81,7 @@ pub(crate) fn record(object: &mut Value, changes: &[FieldChange]) {
 }
 
 pub(crate) fn by_policy(changes: &[FieldChange]) -> FieldsByPolicy {
-    let groups = || changes.chunk_by(|left, right| left.policy == right.policy);
-    let share = MAX_BYTES / groups().count().max(1);
-    let list_fields = |changes: &[FieldChange]| {
-        let mut bytes = 0;
-        let names = changes.iter().map(|change| change.field.name());
-        let mut fields: Vec<_> = names
-            .take_while(|name| {
-                bytes += name.len() + 3;
-                bytes <= share
-            })
-            .collect();
-        if fields.len() < changes.len() {
-            fields.push("…".to_owned());
-        }
-        (changes[0].policy.to_string(), fields)
-    };
-    groups().map(list_fields).collect()
+    serde_json::from_str(&summarize(changes)).expect("a summary is a map of lists")
 }
 
 fn to_json(fields: &FieldsByPolicy) -> String {

@@ -20,17 +20,21 @@ const LISTED_CONFLICTS: usize = 32;
 
 /// The whole reply, as JSON.
 pub fn reply(request: &Request, outcome: &Outcome) -> String {
-    let patch = (outcome.is_allowed() && !outcome.patch.is_empty())
-        .then(|| BASE64_STANDARD.encode(outcome.patch.to_json()));
-    to_review(&Response {
+    let mut review = to_review(&Response {
         uid: &request.uid,
         allowed: outcome.is_allowed(),
         status: (!outcome.is_allowed()).then(|| denied(&outcome.denials)),
-        patch_type: patch.is_some().then_some("JSONPatch"),
-        patch,
         warnings: warnings(&outcome.warnings),
         audit_annotations: audit_annotations(outcome),
-    })
+    });
+    if outcome.is_allowed() && !outcome.patch.is_empty() {
+        // Encoded in place, since serde would search all of the Base64 for what to escape.
+        review.truncate(review.len() - "}}".len());
+        review.push_str(r#","patchType":"JSONPatch","patch":""#);
+        BASE64_STANDARD.encode_string(outcome.patch.to_json(), &mut review);
+        review.push_str(r#""}}"#);
+    }
+    review
 }
 
 /// A denial for a review that was not evaluated. An HTTP error instead would let the request
@@ -72,10 +76,6 @@ struct Response<'a> {
     allowed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<serde_json::Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    patch_type: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    patch: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

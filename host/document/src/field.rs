@@ -1,6 +1,5 @@
 //! A location in an object that stays true while the object changes around it.
 
-use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
@@ -36,7 +35,7 @@ pub(crate) enum Segment {
 }
 
 /// The key and value by which an item is shown. It takes no part in equality.
-pub(crate) struct Label(&'static str, Text);
+pub(crate) struct Label(pub &'static str, pub Text);
 
 impl Field {
     pub fn from_keys(keys: &[&str]) -> Self {
@@ -163,49 +162,6 @@ impl Field {
     }
 }
 
-impl Field {
-    /// The same as `to_string`, at a fraction of the cost: every reply names many fields.
-    pub fn name(&self) -> String {
-        let mut name = String::with_capacity(96);
-        self.push_name(&mut name);
-        if name.is_empty() {
-            "the object".to_owned()
-        } else {
-            name
-        }
-    }
-
-    fn push_name(&self, name: &mut String) {
-        let Some((parent, segment)) = self.split_last() else {
-            return;
-        };
-        parent.push_name(name);
-        let is_word = |text: &str, is_extra: fn(u8) -> bool| {
-            !text.is_empty()
-                && text.bytes().all(|byte| {
-                    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || is_extra(byte)
-                })
-        };
-        match segment {
-            Segment::Key(key) if is_word(key, |_| false) => {
-                name.extend([if name.is_empty() { "" } else { "." }, key])
-            }
-            Segment::Key(key) => name.push_str(&format!("[{:?}]", key.as_str())),
-            Segment::Item {
-                label: Some(Label(key, value)),
-                ..
-            } if is_word(value, |byte| matches!(byte, b'.' | b'/' | b':')) => {
-                name.extend(["[", key, "=", value, "]"]);
-            }
-            Segment::Item {
-                label: Some(Label(key, value)),
-                ..
-            } => name.push_str(&format!("[{key}={:?}]", value.as_str())),
-            Segment::Item { index, .. } => name.push_str(&format!("[{index}]")),
-        }
-    }
-}
-
 impl Segment {
     fn get<'a>(&self, parent: &'a Value) -> Option<&'a Value> {
         match self {
@@ -237,17 +193,5 @@ impl Eq for Field {}
 impl Hash for Field {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(self.cached_hash());
-    }
-}
-
-impl fmt::Display for Field {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.name())
-    }
-}
-
-impl fmt::Debug for Field {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

@@ -1,8 +1,9 @@
 //! Strict RFC 6902, as edits of a draft.
 
 use crate::footprint::Aspect;
-use crate::pointer;
-use crate::{Draft, EditError, Field, Intent, MAX_FIELD_DEPTH, Step, Text, Value, count_values};
+use crate::{
+    Draft, EditError, Field, Intent, MAX_FIELD_DEPTH, Step, Text, Value, count_values, pointer,
+};
 
 type Applied<T = ()> = Result<T, EditError>;
 

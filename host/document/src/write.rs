@@ -85,9 +85,12 @@ fn begin<'a>(
     is_open.then_some((value, 0))
 }
 
-pub(crate) fn write_string(text: &str, json: &mut String) {
+/// Appends a JSON string. Text that needs no escape, as most does, is only copied.
+pub fn write_string(text: &str, json: &mut String) {
     if next_special(text.as_bytes(), 0) == text.len() {
-        json.extend(["\"", text, "\""]);
+        json.push('"');
+        json.push_str(text);
+        json.push('"');
     } else {
         json.push_str(&serde_json::to_string(text).expect("a string always serializes"));
     }

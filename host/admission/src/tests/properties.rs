@@ -261,12 +261,12 @@ fn every_policy_accepts_the_result_but_for_its_reported_losses() {
                 .conflicts
                 .iter()
                 .filter(|lost| is_own(&lost.loser))
-                .map(|lost| lost.field.name())
+                .map(|lost| lost.field.to_string())
                 .collect();
             assert!(alone.is_allowed(), "seed {seed}");
             for change in alone.changes {
                 assert!(
-                    lost.contains(&change.field.name()),
+                    lost.contains(&change.field.to_string()),
                     "seed {seed}: {} wants {}",
                     plan.name,
                     change.field

@@ -22,7 +22,7 @@ fn changed_fields(outcome: &crate::Outcome) -> Vec<String> {
     outcome
         .changes
         .iter()
-        .map(|change| change.field.name())
+        .map(|change| change.field.to_string())
         .collect()
 }
 

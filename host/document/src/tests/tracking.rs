@@ -89,7 +89,7 @@ fn changes_are_leaves_and_items_with_readable_names() {
     draft.remove(&top(), &steps("containers.2")).unwrap();
     let names: Vec<_> = changes(&pod, draft.unrecorded())
         .iter()
-        .map(|change| change.field.name())
+        .map(|change| change.field.to_string())
         .collect();
     let expected = [
         "containers[name=s]",
