@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{AcquireError, OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio::task::coop::unconstrained;
+use wasmtime::Engine;
 
 /// A slot is a stack, one memory and this many tables.
 pub(crate) const TABLES_PER_SLOT: u32 = 4;
@@ -91,6 +92,16 @@ impl Pool {
             .await
             .expect("the semaphores are never closed")
     }
+
+    /// A slot keeps every page that a run has written, and wipes them all again after each later
+    /// run, however small. This gives them back, and is false if it has to be tried again.
+    pub(crate) fn release_pages(&self, engine: &Engine) -> bool {
+        // Wasmtime takes the slots out meanwhile, and a run could find its pool empty.
+        let all_slots = self.free_slots.try_acquire_many(self.slots);
+        all_slots
+            .map(|_held| engine.release_idle_pool_memory())
+            .is_ok()
+    }
 }
 
 pub(crate) type Permits<'a> = [SemaphorePermit<'a>; 2];
@@ -120,4 +131,34 @@ impl MemoryShare {
 
 fn pages_beyond_slot(bytes: usize) -> usize {
     bytes.saturating_sub(SLOT_MEMORY).div_ceil(PAGE)
+}
+
+#[cfg(test)]
+mod tests {
+    use wasmtime::{Instance, Module, Store};
+
+    use super::*;
+
+    #[test]
+    fn written_pages_are_given_back_but_never_while_a_run_has_a_slot() {
+        let pool = Pool::new(false, None);
+        let engine = crate::engine::new(Some(&pool)).unwrap();
+        let module = wat::parse_str(r#"(module (memory (export "memory") 8))"#).unwrap();
+        let module = Module::new(&engine, module).unwrap();
+        let mut store = Store::new(&engine, ());
+        let instance = Instance::new(&mut store, &module, &[]).unwrap();
+        let memory = instance.get_memory(&mut store, "memory").unwrap();
+        memory.data_mut(&mut store).fill(1);
+        drop(store);
+        let metrics = engine.pooling_allocator_metrics().unwrap();
+
+        let slot = pool.free_slots.try_acquire().unwrap();
+        assert!(!pool.release_pages(&engine));
+        assert_eq!(metrics.unused_memory_bytes_resident(), 8 * PAGE);
+
+        drop(slot);
+        assert!(pool.release_pages(&engine));
+        assert_eq!(metrics.unused_memory_bytes_resident(), 0);
+        assert_eq!(pool.free_slots.available_permits(), pool.slots as usize);
+    }
 }

@@ -53,7 +53,7 @@ pub(crate) struct Shared {
     /// Most modules import no WASI, which takes a short command a fiftieth of its time to link.
     plain_linker: Linker<Guest>,
     wasi_linker: OnceLock<Linker<Guest>>,
-    pub pool: Pool,
+    pub pool: Arc<Pool>,
     pub ticker: Ticker,
     cache: Option<Cache>,
     is_long_lived: bool,
@@ -131,12 +131,12 @@ pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send 
 
 impl Shared {
     fn new(options: Options) -> wasmtime::Result<Self> {
-        let pool = Pool::new(options.large_pool, options.memory_budget);
+        let pool = Arc::new(Pool::new(options.large_pool, options.memory_budget));
         let engine = engine::new(Some(&pool))?;
         let mut plain_linker = Linker::new(&engine);
         Policy::add_to_linker::<_, HasSelf<_>>(&mut plain_linker, |guest| guest)?;
         Ok(Self {
-            ticker: Ticker::start(engine.clone())?,
+            ticker: Ticker::start(engine.clone(), pool.clone())?,
             cache: options.cache_dir.map(|folder| Cache::new(&folder, &engine)),
             is_long_lived: options.large_pool,
             compilers: Semaphore::new(options.compile_limits.at_once(PARALLEL_COMPILERS)),

@@ -1,4 +1,4 @@
-//! The thread that interrupts guests. It sleeps while none is running.
+//! The thread that interrupts guests and tidies their slots. It sleeps while none is running.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -8,11 +8,15 @@ use std::time::Duration;
 
 use wasmtime::Engine;
 
+use crate::pool::Pool;
+
 /// Each tick takes a core from a review for a moment, so they are sparse while every run is short.
 const CALM_TICK: Duration = Duration::from_millis(4);
 /// For this many ticks after a run was found to be long, other reviews wait only this long for it.
 const QUICK_TICK: Duration = Duration::from_millis(1);
 const QUICK_TICKS: usize = 1000;
+/// Counted in ticks and not in time, so that a quiet server does not meet cold slots at every review.
+const TICKS_PER_RELEASE: u64 = 250;
 
 static QUICK_TICKS_LEFT: AtomicUsize = AtomicUsize::new(0);
 
@@ -39,25 +43,12 @@ struct State {
 pub(crate) struct Ticking<'a>(&'a State);
 
 impl Ticker {
-    pub(crate) fn start(engine: Engine) -> std::io::Result<Self> {
+    pub(crate) fn start(engine: Engine, pool: Arc<Pool>) -> std::io::Result<Self> {
         let state = Arc::new(State::default());
         let shared = state.clone();
         let thread = thread::Builder::new()
             .name("wasmit-ticker".to_owned())
-            .spawn(move || {
-                while !shared.stopped.load(SeqCst) {
-                    if shared.began.swap(false, SeqCst) || shared.running.load(SeqCst) > 0 {
-                        let count_down = |left: usize| left.checked_sub(1);
-                        let is_quick = QUICK_TICKS_LEFT
-                            .try_update(SeqCst, SeqCst, count_down)
-                            .is_ok();
-                        thread::sleep(if is_quick { QUICK_TICK } else { CALM_TICK });
-                        engine.increment_epoch();
-                    } else {
-                        thread::park();
-                    }
-                }
-            })?;
+            .spawn(move || shared.tick_until_stopped(&engine, &pool))?;
         Ok(Self {
             state,
             thread: thread.thread().clone(),
@@ -70,6 +61,27 @@ impl Ticker {
             self.thread.unpark();
         }
         Ticking(&self.state)
+    }
+}
+
+impl State {
+    fn tick_until_stopped(&self, engine: &Engine, pool: &Pool) {
+        let mut ticks_since_release = 0;
+        while !self.stopped.load(SeqCst) {
+            if !self.began.swap(false, SeqCst) && self.running.load(SeqCst) == 0 {
+                thread::park();
+                continue;
+            }
+            let count_down = |left: usize| left.checked_sub(1);
+            let is_quick = (QUICK_TICKS_LEFT.try_update(SeqCst, SeqCst, count_down)).is_ok();
+            thread::sleep(if is_quick { QUICK_TICK } else { CALM_TICK });
+            engine.increment_epoch();
+
+            ticks_since_release += 1;
+            if ticks_since_release >= TICKS_PER_RELEASE && pool.release_pages(engine) {
+                ticks_since_release = 0;
+            }
+        }
     }
 }
 
