@@ -1,5 +1,6 @@
 //! The `wasmit` command: it reads its arguments and calls the library crates.
 
+mod allocator;
 mod commands;
 mod input;
 mod kubeconfig;
@@ -10,9 +11,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use tokio::runtime::Runtime;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const AFTER_HELP: &str = "\
 Examples:

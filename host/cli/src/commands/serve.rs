@@ -23,7 +23,7 @@ use wasmit_server::reload::Reloader;
 use wasmit_server::{Config, MemoryBudget, Server, State, TlsFiles, local_certificate};
 
 use self::sources::{ContextFiles, PolicyFiles};
-use crate::{kubeconfig, registries};
+use crate::{allocator, kubeconfig, registries};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -96,6 +96,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<ExitCode> {
     args.logging.start();
     raise_descriptor_limit();
+    tokio::spawn(allocator::return_freed_memory());
     let mut shutdown = shutdown_signal(args.shutdown_delay)?.boxed();
     let config = args.config()?;
     let mut options = LoaderOptions {
