@@ -110,8 +110,11 @@ impl RawDocument {
                 location: self.start.clone(),
                 message: error.to_string(),
             })?,
-            Syntax::Yaml => yaml::parse(&self.text, &self.start)
-                .map_err(|error| self.json_error().unwrap_or(error))?,
+            Syntax::Yaml => {
+                self.refuse_json_comment()?;
+                yaml::parse(&self.text, &self.start)
+                    .map_err(|error| self.json_error().unwrap_or(error))?
+            }
         };
         let is_empty = matches!(value, Value::Null);
         Ok((!is_empty).then(|| Document {
@@ -119,6 +122,25 @@ impl RawDocument {
             source: Arc::new(self),
             prefix: String::new(),
         }))
+    }
+
+    /// YAML would take such a comment for part of the key or value next to it.
+    fn refuse_json_comment(&self) -> Result<(), ManifestError> {
+        let Err(error) = serde_json::from_str::<IgnoredAny>(&self.text) else {
+            return Ok(());
+        };
+        let line = self.text.split('\n').nth(error.line().saturating_sub(1));
+        match line.and_then(|line| line.as_bytes().get(error.column().saturating_sub(1)..)) {
+            Some([b'/', b'/' | b'*', ..]) => Err(ManifestError {
+                location: self.place_of(&error),
+                message: "JSON has no comments: remove this one, or write YAML with #".to_owned(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    fn place_of(&self, error: &serde_json::Error) -> Location {
+        (self.start).advanced(error.line(), error.column().saturating_sub(1))
     }
 
     /// Text that was meant as JSON is best explained as JSON.
@@ -131,9 +153,7 @@ impl RawDocument {
         let error = serde_json::from_str::<IgnoredAny>(&self.text).err()?;
         let place = format!(" at line {} column {}", error.line(), error.column());
         Some(ManifestError {
-            location: self
-                .start
-                .advanced(error.line(), error.column().saturating_sub(1)),
+            location: self.place_of(&error),
             message: format!(
                 "invalid JSON: {}",
                 error.to_string().trim_end_matches(&place)
