@@ -1,9 +1,12 @@
 //! The cluster's exceptions. They need no rollout and no leader, since one may end an incident.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use wasmit_admission::Exception;
+use wasmit_api::Match;
 use wasmit_modules::{LAST_APPLIED, read_exception};
 
 use crate::object::Object;
@@ -26,6 +29,7 @@ pub(crate) struct StoredException {
 pub(crate) struct ParsedException {
     pub exception: Arc<Exception>,
     pub policies: Vec<String>,
+    matches_everything: bool,
 }
 
 impl Exceptions {
@@ -54,12 +58,24 @@ impl Exceptions {
             .map(|parsed| parsed.exception.clone())
             .collect()
     }
+
+    /// Those that let every request past their policies, the longest lasting first.
+    pub fn suspensions(&self) -> Vec<&Exception> {
+        let now = Timestamp::now();
+        let mut suspensions: Vec<_> = (self.iter().flat_map(|stored| &stored.parsed))
+            .filter(|parsed| parsed.matches_everything && !parsed.exception.has_expired(now))
+            .map(|parsed| &*parsed.exception)
+            .collect();
+        suspensions.sort_by_key(|it| (Reverse(it.expires.unwrap_or(Timestamp::MAX)), &it.name));
+        suspensions
+    }
 }
 
 fn parse(object: &Object) -> Result<ParsedException, Problem> {
     let (exception, spec) = read_exception(&object.value)?;
     Ok(ParsedException {
         exception: Arc::new(exception),
+        matches_everything: spec.matching == Match::default(),
         policies: spec.policies,
     })
 }

@@ -92,11 +92,24 @@ impl Leader {
             return certificates;
         }
 
+        // First, since `wasmit suspend` waits for these.
+        self.exceptions.refresh(&installation.watches.exceptions);
+        let updates = (self.exceptions.iter()).map(|it| exceptions::judge(it, &policies));
+        let exceptions = write_all::<WasmPolicyException>(installation, updates.collect()).await;
+
         self.proposals.keep_only(&policies);
+        let suspensions = self.exceptions.suspensions();
         let updates: Vec<_> = (policies.iter())
             .map(|policy| {
                 let proposal = self.proposals.propose(installation, policy);
-                rollout::advance(policy, proposal, &peers, &self.registrar)
+                let suspension = (suspensions.iter()).find(|it| it.names(policy.object.name()));
+                rollout::advance(
+                    policy,
+                    proposal,
+                    suspension.copied(),
+                    &peers,
+                    &self.registrar,
+                )
             })
             .collect();
         let is_sound = !updates.iter().any(StatusUpdate::is_at_fault);
@@ -104,10 +117,6 @@ impl Leader {
             installation.state.record_load("policies", is_sound);
         }
         let statuses = write_all::<WasmPolicy>(installation, updates).await;
-
-        self.exceptions.refresh(&installation.watches.exceptions);
-        let updates = (self.exceptions.iter()).map(|it| exceptions::judge(it, &policies));
-        let exceptions = write_all::<WasmPolicyException>(installation, updates.collect()).await;
 
         let leases = forget_silent_replicas(installation).await;
         certificates.and(statuses).and(exceptions).and(leases)

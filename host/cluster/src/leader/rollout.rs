@@ -1,6 +1,7 @@
 //! One step of a policy's way into force: pending, loaded everywhere, active, served everywhere,
 //! registered.
 
+use wasmit_admission::Exception;
 use wasmit_api::{REACHABLE, READY, Revision, WasmPolicyStatus};
 
 use super::conditions::{Assessment, StatusUpdate};
@@ -13,6 +14,7 @@ use crate::watches::StoredPolicy;
 pub(super) fn advance(
     policy: &StoredPolicy,
     proposal: Progress<Revision>,
+    suspension: Option<&Exception>,
     peers: &Peers,
     registrar: &Registrar,
 ) -> StatusUpdate {
@@ -23,9 +25,16 @@ pub(super) fn advance(
     let generation = object.generation();
     let mut status = WasmPolicyStatus::clone(before);
     let ready = step(&mut status, generation, proposal, peers)
-        .and_then(|active| registrar.check_registered(&active.id))
-        .map(|()| "in force on every ready replica".to_owned());
-    let ready = Assessment::new(READY, "Active", ready);
+        .and_then(|active| registrar.check_registered(&active.id));
+    let (reason, message) = match suspension {
+        None => ("Active", "in force on every ready replica".to_owned()),
+        Some(Exception { name, expires, .. }) => {
+            let end = expires.map_or_default(|time| format!(" until {time}"));
+            let message = format!("the exception {name} lets every request past{end}");
+            ("Suspended", message)
+        }
+    };
+    let ready = Assessment::new(READY, reason, ready.map(|()| message));
     let reachable = status.active.as_ref().map(|active| {
         let reachable = (registrar.check_reachable(object.name(), active))
             .map(|()| "it gets the requests that it matches".to_owned());

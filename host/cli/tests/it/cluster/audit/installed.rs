@@ -150,6 +150,7 @@ async fn a_suspension_applies_until_it_is_ended(cluster: &Cluster, project: &Pro
     assert_has(&run("resume team").exits(0).stderr, "suspend-all covers");
     run("resume --all").exits(0);
     gets_refused(cluster, "shop", &new_pod("web:latest"), "pin it").await;
+    reaches(cluster, "team", "Active").await;
     let left = cluster.get(EXCEPTIONS).await.object()["items"].take();
     let left = left.as_array().unwrap().iter();
     assert!(left.map(|it| &it["metadata"]["name"]).eq(["lasting"]));
@@ -159,7 +160,10 @@ async fn a_suspension_expires(cluster: &Cluster, project: &Project) {
     let run = |arguments| run_as(&cluster.kubeconfig(), project, arguments);
     run("suspend team --for 1h").exits(0);
     gets_label(cluster, "shop", &new_pod("web:1"), "team", Value::Null).await;
+    let status = reaches(cluster, "team", "Suspended").await;
+    assert_has(&status, "suspend.team lets every request past until 20");
     run("suspend team --for 1s").exits(0);
+    reaches(cluster, "team", "Active").await;
     gets_label(cluster, "shop", &new_pod("web:1"), "team", "unowned".into()).await;
 }
 
