@@ -4,15 +4,15 @@
 
 mod pod;
 
-use crate::{is_built_in_group, pod_template_keys};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use wasmit_document::{Text, Value, apply_difference};
+use wasmit_document::{EditError, Text, Value, apply_difference};
 
-pub use self::pod::without_token;
+use self::pod::without_token;
 use crate::object::{
     at_mut, entries, group_and_version, items_mut, remove, set, set_if_unset, text_at, value,
 };
+use crate::{is_built_in_group, pod_template_keys};
 
 /// No built-in type nests deeper, and the walk has to end on any input.
 const DECODED_DEPTH: usize = 16;
@@ -20,8 +20,14 @@ const DECODED_DEPTH: usize = 16;
 /// An object that a cluster sent as `before`, with defaults only for what has changed since. The
 /// rest has those of the real API server, which may not be the common ones.
 pub fn with_defaults_since(before: &Value, after: &Value) -> Value {
-    let [from, to] = [before, after].map(|object| without_token(&with_defaults(object)));
-    apply_difference(before, &from, &to).unwrap_or_else(|_| after.clone())
+    // Only a change that is too deep to track does not fit, and it has no defaults to miss.
+    with_difference(before, &with_defaults(before), &with_defaults(after))
+        .unwrap_or_else(|_| after.clone())
+}
+
+/// An object that lacks the common defaults, with what changed between two versions that have them.
+pub fn with_difference(object: &Value, from: &Value, to: &Value) -> Result<Value, EditError> {
+    apply_difference(object, &without_token(from), &without_token(to))
 }
 
 /// An object with the API server's common defaults. Applying it again changes nothing.

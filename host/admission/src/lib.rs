@@ -36,7 +36,7 @@ mod workload;
 
 pub use admit::{Options, admit};
 pub use context::{Context, NamespaceLookup, NoContext};
-pub use defaults::{with_defaults, with_defaults_since, without_token};
+pub use defaults::{with_defaults, with_defaults_since, with_difference};
 pub use description::Description;
 pub use exception::Exception;
 pub use image::Image;
@@ -50,6 +50,7 @@ pub use request::{InvalidReview, Request};
 pub use room::Room;
 pub use session::{Container, ContainerType, Edit, Node, Origin, Path, Session};
 pub use set::PolicySet;
+pub use shadow::SHADOW_MODES;
 pub use trace::{DropReason, DroppedEdit, Event, Restart, Run, RunResult};
 pub use versions::VersionClash;
 pub use wasmit_api::Phase;

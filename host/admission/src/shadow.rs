@@ -10,8 +10,8 @@ use crate::{Conflict, FieldChange, Outcome, Request, Shadow, Warning};
 /// How many of a policy's changes one warning lists.
 const LISTED_CHANGES: usize = 3;
 
-/// Each is judged on top of the one before.
-pub(crate) const SHADOW_MODES: [Mode; 2] = [Mode::Warn, Mode::Audit];
+/// The modes that are only simulated, each on top of the one before.
+pub const SHADOW_MODES: [Mode; 2] = [Mode::Warn, Mode::Audit];
 
 #[derive(Default)]
 pub(crate) struct Simulations {

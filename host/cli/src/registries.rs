@@ -1,9 +1,8 @@
 //! The options of every command that pulls or pushes modules.
 
-use std::env;
-use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{env, fs};
 
 use wasmit_modules::{Loader, LoaderOptions, StartError};
 use wasmit_registry::{CertificateBundle, Prefix, PublicKey, Settings};

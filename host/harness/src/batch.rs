@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use wasmit_admission::PolicySet;
+use wasmit_admission::object::text_at;
 use wasmit_document::Value;
 
 use crate::submission::is_request;
 use crate::{Client, FileContext, Manifests, Simulator, Submission};
-use wasmit_admission::object::text_at;
 
 pub struct Batch {
     pub simulator: Simulator,

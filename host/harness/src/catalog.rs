@@ -1,10 +1,9 @@
 //! Which resource serves a kind, and whether it lives in a namespace: what a cluster's discovery
 //! would say.
 
+use wasmit_admission::object::{group_and_version, text_at};
 use wasmit_admission::{built_in_kinds, plural};
 use wasmit_document::Value;
-
-use wasmit_admission::object::{group_and_version, text_at};
 
 /// The built-in kinds, and those of the CustomResourceDefinitions that it has been shown.
 #[derive(Clone, Debug, Default)]

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use futures::future::{self, BoxFuture, FutureExt};
-use wasmit_admission::{Context, NamespaceLookup};
+use wasmit_admission::object::{set, text_at};
+use wasmit_admission::{Context, NamespaceLookup, with_defaults};
 use wasmit_document::Value;
 
 use crate::{Catalog, DEFAULT_NAMESPACE, Resource, read_objects};
-use wasmit_admission::object::{set, text_at};
-use wasmit_admission::with_defaults;
 
 /// A [`Context`] that holds a fixed set of objects, as the API server would store them.
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,9 @@
 //! The difference between two objects, as people read it.
 
 use similar::{Algorithm, TextDiff};
+use wasmit_admission::object::{entries, set, text_at};
 use wasmit_document::Value;
 use wasmit_modules::manifest::to_yaml;
-
-use wasmit_admission::object::{entries, set, text_at};
 
 /// A unified diff of the objects' YAML, with no file header. It never shows a Secret's values.
 pub fn yaml_diff(before: &Value, after: &Value) -> String {

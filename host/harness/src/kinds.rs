@@ -2,13 +2,13 @@
 //! manifest, and it would seem to have passed.
 
 use strsim::osa_distance;
+use wasmit_admission::object::{group_and_version, text_at};
 use wasmit_admission::{BuiltInKind, SpecError, built_in_kinds, is_built_in_group};
 use wasmit_document::Value;
 use wasmit_modules::nearest;
 
 use crate::Catalog;
 use crate::submission::is_request;
-use wasmit_admission::object::{group_and_version, text_at};
 
 /// Kinds that Kubernetes has up to 1.37 in groups that could also hold a custom resource, and that
 /// [`built_in_kinds`] lacks.
@@ -138,8 +138,9 @@ fn fault(pointer: &str, message: String) -> SpecError {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use wasmit_admission::object::value;
+
+    use super::*;
 
     fn check_pair(pair: &str) -> Result<(), SpecError> {
         check_with(pair, &Catalog::default())

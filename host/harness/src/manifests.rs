@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 use tempfile::SpooledTempFile;
+use wasmit_admission::object::text_at;
 use wasmit_document::Value;
 use wasmit_modules::manifest::{self, ManifestError, RawDocument};
 
 use crate::{Catalog, FileContext, kinds};
-use wasmit_admission::object::text_at;
 
 /// Past this many bytes the objects move to an unnamed temporary file.
 const IN_MEMORY: usize = 1 << 20;

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use wasmit_admission::object::text_at;
 use wasmit_admission::{
     Denial, Event, FailureKind, Outcome, Request, Run, RunResult, Warning, reply,
 };
 use wasmit_document::{Patch, Value};
-
-use wasmit_admission::object::text_at;
 
 #[derive(Clone, Debug)]
 pub struct Prediction {

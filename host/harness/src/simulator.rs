@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use wasmit_admission::{Limits, Options, Outcome, Phase, PolicySet, Request, admit};
+use wasmit_admission::object::{set, text_at};
+use wasmit_admission::{
+    Limits, Options, Outcome, Phase, PolicySet, Request, admit, with_defaults, with_difference,
+};
 use wasmit_api::Operation;
-use wasmit_document::{Value, apply_difference};
+use wasmit_document::Value;
 
 use crate::workload::pod_of;
 use crate::{Admission, FileContext, Prediction, Submission};
-use wasmit_admission::object::{set, text_at};
-use wasmit_admission::{with_defaults, without_token};
 
 /// Predicts what a cluster with these policies and objects would do.
 #[derive(Clone)]
@@ -65,7 +66,7 @@ impl Simulator {
         let admitted = match (&submitted, &request.object, &mutation.object) {
             _ if !is_manifest => mutation.object.clone(),
             (Some(manifest), Some(before), Some(after)) if !mutation.patch.is_empty() => Some(
-                apply_difference(manifest, &without_token(before), &without_token(after))
+                with_difference(manifest, before, after)
                     .context("the policies' changes do not fit the manifest")?,
             ),
             _ => submitted.clone(),

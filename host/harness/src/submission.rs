@@ -1,13 +1,12 @@
 //! From a manifest to the request that an API server would send for it.
 
 use anyhow::{Context, Result};
-use wasmit_admission::Request;
+use wasmit_admission::object::{group_and_version, remove, set, text_at, value};
+use wasmit_admission::{Request, with_defaults};
 use wasmit_api::Operation;
 use wasmit_document::Value;
 
 use crate::Catalog;
-use wasmit_admission::object::{group_and_version, remove, set, text_at, value};
-use wasmit_admission::with_defaults;
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 pub const DEFAULT_USER: &str = "kubernetes-admin";

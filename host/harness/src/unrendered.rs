@@ -4,9 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use wasmit_modules::manifest;
-
 use wasmit_admission::object::group_and_version;
+use wasmit_modules::manifest;
 
 pub(crate) fn refuse_sources(files: &[PathBuf]) -> Result<()> {
     for file in files {

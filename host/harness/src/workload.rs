@@ -1,10 +1,10 @@
 //! The Pod that a workload's controller would create.
 
+use wasmit_admission::object::{items, push, set, text_at, value};
 use wasmit_admission::{Request, pod_template_keys};
 use wasmit_document::Value;
 
 use crate::{Client, Submission};
-use wasmit_admission::object::{items, push, set, text_at, value};
 
 /// Stands for the hash or time that a controller puts in names and labels.
 const HASH: &str = "0000000000";

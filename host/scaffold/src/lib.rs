@@ -19,7 +19,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 pub use language::Language;
-pub use project::Project;
+pub use project::{Project, Staleness};
 
 /// Writes a file and the folders above it.
 fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {

@@ -19,6 +19,12 @@ pub struct Project {
     pub(crate) folder: PathBuf,
 }
 
+pub enum Staleness {
+    NotBuilt,
+    /// A source file. It is only a hint: a checkout or a restored cache gives files any times.
+    OlderThan(PathBuf),
+}
+
 impl Project {
     /// The file that a build makes, in the project's folder.
     pub const MODULE: &str = "policy.wasm";
@@ -94,21 +100,23 @@ impl Project {
         write(&self.folder.join(Self::MODULE), component)
     }
 
-    /// A source file that was written after this module, if the module is a project's. It is only
-    /// a hint: a checkout or a restored cache gives files any times.
-    pub fn source_newer_than(module: &Path) -> Option<PathBuf> {
+    /// Why this module may need building, if it is a project's.
+    pub fn staleness(module: &Path) -> Option<Staleness> {
         let folder = module.parent().filter(|_| module.ends_with(Self::MODULE))?;
         let project = Self::open(&Path::new(".").join(folder)).ok()?;
         let start = project.folder.join(project.language.source());
         let modified = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
-        let built = modified(module);
+        let built @ Some(_) = modified(module) else {
+            return Some(Staleness::NotBuilt);
+        };
         let entries = WalkDir::new(start.parent()?).sort_by_file_name();
         let newer = entries.into_iter().flatten().find(|entry| {
             let extension = entry.path().extension();
             (extension == start.extension() || extension == Some("h".as_ref()))
                 && modified(entry.path()) > built
         })?;
-        Some(folder.join(newer.path().strip_prefix(&project.folder).ok()?))
+        let source = newer.path().strip_prefix(&project.folder).ok()?;
+        Some(Staleness::OlderThan(folder.join(source)))
     }
 
     pub(crate) fn sdk(&self) -> PathBuf {

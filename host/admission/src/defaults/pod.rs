@@ -1,9 +1,9 @@
 //! The defaults of pod templates, and the further ones that only a Pod gets.
 
-use crate::Image;
 use wasmit_document::Value;
 
 use super::fill;
+use crate::Image;
 use crate::object::{at_mut, entries, items, items_mut, push, set, set_if_unset, text_at, value};
 
 /// A cluster ends the name with five random characters.
@@ -160,7 +160,7 @@ fn add_service_account(spec: &mut Value) {
 
 /// Takes the made-up token volume out again. Were a policy's edit to carry one of its mounts into
 /// a manifest, the API server would no longer add the volume.
-pub fn without_token(pod: &Value) -> Value {
+pub(super) fn without_token(pod: &Value) -> Value {
     let strip = |holder: &mut Value, key: &str| {
         if let Some(Value::List(list)) = at_mut(holder, &[key]) {
             *list = list

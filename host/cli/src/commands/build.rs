@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use wasmit_scaffold::Project;
+use wasmit_scaffold::{Project, Staleness};
 
 use super::inspect::phases;
 use crate::input::loader;
@@ -52,15 +52,13 @@ pub async fn run(Args { folder }: Args) -> Result<ExitCode> {
 /// Warns of each module among these files that `wasmit build` may have to make again.
 pub fn warn_if_stale<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> io::Result<()> {
     for module in files {
-        let Some(source) = Project::source_newer_than(module) else {
-            continue;
-        };
-        let state = match module.exists() {
-            true => format!(
+        let state = match Project::staleness(module) {
+            None => continue,
+            Some(Staleness::OlderThan(source)) => format!(
                 "is older than {}, so it may lack your changes",
                 source.display()
             ),
-            false => "has not been built".to_owned(),
+            Some(Staleness::NotBuilt) => "has not been built".to_owned(),
         };
         terminal::warn(format_args!(
             "{} {state}: run `wasmit build`",

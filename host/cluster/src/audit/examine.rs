@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use wasmit_admission::with_defaults_since;
 use wasmit_admission::{
     Context, Event, Limits, Name, Options, Outcome, Phase, Policy, Request, RunResult, admit,
+    with_defaults_since,
 };
 use wasmit_api::Mode;
 use wasmit_document::Value;

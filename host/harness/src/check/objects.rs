@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use wasmit_admission::object::{remove, set, value};
 use wasmit_document::Value;
 
 use super::unknown;
 use crate::Resource;
-use wasmit_admission::object::{remove, set, value};
 
 /// Bare, full, full with unknown fields, and named by `generateName`.
 pub(super) fn variants(

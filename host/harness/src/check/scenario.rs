@@ -1,10 +1,10 @@
 //! The requests that an object meets in its life.
 
 use serde::Serialize;
+use wasmit_admission::object::{push, remove, set, set_if_unset, text_at, value};
 use wasmit_document::Value;
 
 use crate::{Client, Submission};
-use wasmit_admission::object::{push, remove, set, set_if_unset, text_at, value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use wasmit_admission::object::value;
 use wasmit_admission::{built_in_kinds, is_built_in_group};
 use wasmit_api::{LabelSelector, Match, Rule, SelectorOperator};
 use wasmit_document::Value;
@@ -10,7 +11,6 @@ use wasmit_document::Value;
 use super::examine::Examiner;
 use super::objects;
 use crate::{Catalog, Client, FileContext, Resource, Simulator};
-use wasmit_admission::object::value;
 
 const ANY_NAMESPACE: &str = "example";
 

@@ -1,12 +1,12 @@
 //! Fields that no policy can know, as a later Kubernetes will bring. A policy that loses one has
 //! overwritten a whole map or list where it meant to change a part.
 
+use wasmit_admission::object::{at_mut, items_mut, set};
 use wasmit_admission::{FieldChange, pod_template_keys};
 use wasmit_document::Value;
 
 use super::{Fault, Kind};
 use crate::Admission;
-use wasmit_admission::object::{at_mut, items_mut, set};
 
 /// Also a valid key for a label.
 const KEY: &str = "unknownToPolicies";

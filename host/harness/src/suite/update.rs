@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use wasmit_admission::object::value;
 use wasmit_document::Value;
 use wasmit_modules::manifest::to_yaml;
 
@@ -13,7 +14,6 @@ use super::expectation::{
 use super::format::{Expectation, Source};
 use super::{Suite, yaml_edit};
 use crate::Prediction;
-use wasmit_admission::object::value;
 
 impl Suite {
     /// Changes only the expectations of a case that do not hold, and keeps their form. It gives

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use granit_parser::{Event, Parser, StructureStyle};
+use wasmit_admission::object::{items, items_mut, remove, set, value};
 use wasmit_document::Value;
 use wasmit_modules::manifest::{self, to_yaml};
-
-use wasmit_admission::object::{items, items_mut, remove, set, value};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 const TANGLED: &str =

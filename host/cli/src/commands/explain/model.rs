@@ -3,8 +3,9 @@
 //! Every value passes through [`Shown`], so none of a Secret's reaches either form.
 
 use serde::Serialize;
-use wasmit_admission::{self as admission, Event, Name, Outcome, Request, Restart, RunResult};
-use wasmit_api::Mode;
+use wasmit_admission::{
+    self as admission, Event, Name, Outcome, Request, Restart, RunResult, SHADOW_MODES,
+};
 use wasmit_document::Value;
 use wasmit_harness::{Admission, Prediction};
 
@@ -177,7 +178,7 @@ impl Explanation {
                 .map(|event| step(admission, event))
                 .collect()
         };
-        let shadows = [Mode::Warn, Mode::Audit].into_iter().map(|mode| {
+        let shadows = SHADOW_MODES.into_iter().map(|mode| {
             let all = || {
                 (admission.outcomes().flat_map(|outcome| &outcome.shadows))
                     .filter(|shadow| shadow.mode == mode)

@@ -153,16 +153,15 @@ fn without_repeats(steps: &[Step]) -> Vec<&Step> {
         }
     });
     let is_heading = |step: &&Step| matches!(step, Step::Simulation { .. });
-    let mut fresh: Vec<_> = fresh.map(|(_, step)| step).collect();
-    fresh.dedup_by(|next, heading| {
-        let is_empty = is_heading(heading) && is_heading(next);
-        if is_empty {
-            *heading = *next;
+    let mut fresh = fresh.map(|(_, step)| step).peekable();
+    let mut shown = Vec::new();
+    while let Some(step) = fresh.next() {
+        let heads_nothing = is_heading(&step) && fresh.peek().is_none_or(is_heading);
+        if !heads_nothing {
+            shown.push(step);
         }
-        is_empty
-    });
-    fresh.pop_if(|last| is_heading(last));
-    fresh
+    }
+    shown
 }
 
 fn write_run(f: &mut Formatter<'_>, run: &Run, width: usize) -> Result {
