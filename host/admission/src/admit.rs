@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use wasmit_api::Mode;
 use wasmit_document::{Patch, Value};
 
+use crate::defaults::with_defaults_since;
 use crate::review::Review;
 use crate::shadow::{SHADOW_MODES, Simulations};
 use crate::{
     Context, Event, Outcome, Phase, PolicySet, Request, Room, annotation, chain, validation,
-    with_defaults_since,
 };
 
 pub struct Options {

@@ -19,7 +19,7 @@ const DECODED_DEPTH: usize = 16;
 
 /// An object that a cluster sent as `before`, with defaults only for what has changed since. The
 /// rest has those of the real API server, which may not be the common ones.
-pub fn with_defaults_since(before: &Value, after: &Value) -> Value {
+pub(crate) fn with_defaults_since(before: &Value, after: &Value) -> Value {
     // Only a change that is too deep to track does not fit, and it has no defaults to miss.
     with_difference(before, &with_defaults(before), &with_defaults(after))
         .unwrap_or_else(|_| after.clone())

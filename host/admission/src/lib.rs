@@ -36,7 +36,7 @@ mod workload;
 
 pub use admit::{Options, admit};
 pub use context::{Context, NamespaceLookup, NoContext};
-pub use defaults::{with_defaults, with_defaults_since, with_difference};
+pub use defaults::{with_defaults, with_difference};
 pub use description::Description;
 pub use exception::Exception;
 pub use image::Image;

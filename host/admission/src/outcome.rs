@@ -30,6 +30,20 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Each event with the mode whose turn it was, bar rehearsals. A simulation repeats the policies
+    /// of earlier modes, so only an event at its own mode's turn tells what a policy did.
+    pub fn turns(&self) -> impl Iterator<Item = (Mode, &Event)> {
+        let mut turn = Mode::Enforce;
+        self.trace.iter().filter_map(move |event| match event {
+            Event::Simulating(mode) => {
+                turn = *mode;
+                None
+            }
+            Event::Ran(run) if run.is_rehearsal => None,
+            _ => Some((turn, event)),
+        })
+    }
+
     pub fn is_allowed(&self) -> bool {
         self.denials.is_empty()
     }

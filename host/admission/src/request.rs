@@ -3,6 +3,9 @@
 use wasmit_api::Operation;
 use wasmit_document::{Map, ParseError, Text, Value};
 
+use crate::Outcome;
+use crate::defaults::with_defaults_since;
+
 const SHOWN_VALUE_CHARS: usize = 60;
 
 /// Cheap to clone: every part shares the review's text.
@@ -124,6 +127,17 @@ impl Request {
         Self {
             object,
             ..self.clone()
+        }
+    }
+
+    /// A request that a cluster sent, as its validators would get it. The API server gives its
+    /// defaults to whatever a webhook adds.
+    pub fn after(&self, mutation: &Outcome) -> Self {
+        match (&self.object, &mutation.object) {
+            (Some(before), Some(after)) if !mutation.patch.is_empty() => {
+                self.with_object(Some(with_defaults_since(before, after)))
+            }
+            _ => self.clone(),
         }
     }
 

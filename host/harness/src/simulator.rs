@@ -51,10 +51,13 @@ impl Simulator {
         let is_manifest = submission.ready_made().is_none();
         let mutation = self.phase(Phase::Mutate, &request).await;
         let validation = if mutation.is_allowed() {
-            let mut next = request.with_object(mutation.object.clone());
-            if is_manifest {
-                complete(&mut next, !mutation.patch.is_empty());
-            }
+            let mut next = match &mutation.object {
+                Some(object) if is_manifest && !mutation.patch.is_empty() => {
+                    request.with_object(Some(with_defaults(object)))
+                }
+                _ => request.after(&mutation),
+            };
+            generate_name(&mut next);
             Some(self.phase(Phase::Validate, &Arc::new(next)).await)
         } else {
             None
@@ -88,14 +91,11 @@ impl Simulator {
     }
 }
 
-/// Between the phases, the API server gives defaults to what was added, and generates the name.
-fn complete(request: &mut Request, was_patched: bool) {
+/// The API server does so between the phases.
+fn generate_name(request: &mut Request) {
     let Some(object) = &mut request.object else {
         return;
     };
-    if was_patched {
-        *object = with_defaults(object);
-    }
     let prefix = text_at(object, &["metadata", "generateName"]);
     if request.operation == Operation::Create && request.name.is_empty() && !prefix.is_empty() {
         request.name = format!("{prefix}xxxxx").into();

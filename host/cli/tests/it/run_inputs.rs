@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use serde_json::{Value, json};
-use wasmit_testkit::{repository, tool};
+use wasmit_testkit::{recorded_review, repository, tool};
 
-use crate::fixtures::{DEPLOYMENT, POD, cel, patch_on, rules};
+use crate::fixtures::{DEPLOYMENT, POD, cel, patch, patch_on, rules};
 use crate::support::{Output, Project};
 
 const OVERLAY: &str = "\
@@ -126,4 +126,21 @@ fn an_exception_that_has_expired_is_named() {
     let denied = project.run("run -p p.yaml -p grace.yaml latest.yaml");
     let warning = "warning: the exception grace has expired";
     assert!(denied.exits(1).stderr.contains(warning));
+}
+
+#[test]
+fn what_a_mutator_adds_to_a_captured_review_gets_its_defaults_before_validation() {
+    let proxy = "merge: {spec: {containers: [{name: proxy, image: 'envoy:1'}]}}";
+    let has_default = "object.spec.containers.all(c, has(c.imagePullPolicy))";
+    let policies = patch("inject", proxy, "")
+        + &cel(
+            &rules("pods", "CREATE"),
+            "defaulted",
+            has_default,
+            "no default",
+        );
+    let review = recorded_review("pod-small-create").to_string();
+    let project = Project::new(&[("p.yaml", &policies), ("review.json", &review)]);
+    let admitted = project.run("run -p p.yaml review.json").exits(0);
+    assert!(admitted.stdout.contains("envoy:1"));
 }

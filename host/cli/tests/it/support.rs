@@ -1,11 +1,10 @@
 //! Running the binary, and scratch folders for its files.
 
-use std::fmt;
-use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+use std::{fmt, fs};
 
 use regex::Regex;
 use tempfile::TempDir;

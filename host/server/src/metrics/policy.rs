@@ -53,7 +53,6 @@ impl SetMetrics {
         metrics
     }
 
-    /// A policy that stays may have series that name a winner or an exception that did not.
     /// One collector of each metric, whichever policies there are.
     pub fn samples() -> Vec<Box<dyn Collector>> {
         let mut collectors = PolicyMetrics::new("").collectors;
@@ -61,6 +60,7 @@ impl SetMetrics {
         collectors
     }
 
+    /// A policy that stays may have series that name a winner or an exception that did not.
     fn forget_names_that_went(&self, previous: &Self) {
         let winners: Vec<_> = previous
             .policies
@@ -83,12 +83,9 @@ impl SetMetrics {
 
     /// `outcome` has to come from the set that these metrics were made for.
     pub fn record(&self, outcome: &Outcome) {
-        // A simulation repeats the enforced policies. Each counts only at its own mode's turn.
-        let mut turn = Mode::Enforce;
         let at_turn = |name, turn| self.policies.get(name).filter(|(mode, _)| *mode == turn);
-        for event in &outcome.trace {
+        for (turn, event) in outcome.turns() {
             match event {
-                Event::Simulating(mode) => turn = *mode,
                 Event::Ran(run) => {
                     if let Some((_, metrics)) = at_turn(&run.policy, turn) {
                         metrics.record_run(run);
@@ -101,7 +98,7 @@ impl SetMetrics {
                         metrics.exemptions.with_label_values(&[exception]).inc();
                     }
                 }
-                Event::Unmatched { .. } | Event::Contested(_) | Event::Restarted(_) => {}
+                _ => {}
             }
         }
         for denial in &outcome.denials {

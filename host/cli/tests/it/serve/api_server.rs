@@ -82,3 +82,36 @@ async fn denials_hold_even_when_the_webhook_is_registered_to_be_ignored() {
     assert!(admitted.is_success());
     assert_has(&admitted.warnings().concat(), "open");
 }
+
+#[tokio::test]
+async fn a_default_and_its_check_can_be_tried_out_together() {
+    let check = |label: &str| {
+        let settings = json!({"labels": [{"key": label}]});
+        policy(
+            label,
+            "builtin:required-metadata",
+            settings,
+            json!({"mode": "warn"}),
+        )
+    };
+    let default = labeller("default", "unowned", json!({"mode": "warn"}));
+    let project = project(&[default, check("team"), check("tier")]);
+    let (cluster, server) = tokio::join!(Cluster::start(), serve(&project, &[]));
+    cluster.register(&server.mutating()).await;
+    cluster.register(&server.validating()).await;
+
+    let runs = async || {
+        server
+            .metric("wasmit_policy_runs_total", &[r#"policy="default""#])
+            .await
+    };
+    let runs_before = runs().await;
+
+    let admitted = cluster.dry_run("default", &pod("web")).await;
+    assert_eq!(runs().await - runs_before, 1.0);
+    assert_eq!(admitted.object()["metadata"].get("labels"), None);
+    let warnings = admitted.warnings();
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert_has(&warnings[0], "default: would set metadata.labels.team");
+    assert_has(&warnings[1], "tier: would deny");
+}
