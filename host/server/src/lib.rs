@@ -2,7 +2,7 @@
 //! policies, a context and a certificate from wherever they come. [`reload`] does that for files.
 //!
 //! A review's way: `server` accepts its connection and hands it to a `worker`, `connection` speaks
-//! TLS and HTTP, `body` reads it, `webhook` finds it a thread, `call` has the core evaluate it,
+//! TLS and HTTP, `webhook` has `body` read it and finds it a thread, `call` has the core evaluate it,
 //! and `metrics` and `log` record it.
 //! Under overload, `budget` and `backlog` say when there is no memory or no time for it.
 
@@ -18,6 +18,7 @@ mod memory;
 mod metrics;
 mod refusal;
 pub mod reload;
+mod response;
 mod server;
 mod side_threads;
 mod state;
@@ -30,4 +31,4 @@ pub use memory::MemoryBudget;
 pub use metrics::{AuditResult, MetricDescription, describe_metrics};
 pub use server::{BindError, Config, Server};
 pub use state::State;
-pub use tls::{Tls, TlsError, TlsFiles, new_key};
+pub use tls::{Tls, TlsError, TlsFiles, certificates, new_key};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use kube::api::PostParams;
@@ -88,9 +88,10 @@ impl CertificateKeeper {
 
 /// Only the file's certificates: it may also hold a key, and the bundle is public.
 async fn read_bundle(path: &Path) -> Result<String> {
-    let mut blocks = pem::parse_many(tokio::fs::read(path).await?)?;
-    blocks.retain(|block| block.tag() == "CERTIFICATE");
-    ensure!(!blocks.is_empty(), "there is no PEM certificate");
+    let certificates = wasmit_server::certificates(&tokio::fs::read(path).await?);
+    let blocks: Vec<_> = (certificates.map_err(Error::msg)?.iter())
+        .map(|certificate| pem::Pem::new("CERTIFICATE", certificate.to_vec()))
+        .collect();
     Ok(pem::encode_many(&blocks))
 }
 
