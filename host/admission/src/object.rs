@@ -7,6 +7,11 @@ pub fn text_at<'a>(value: &'a Value, keys: &[&str]) -> &'a str {
     value.at(keys).and_then(Value::as_str).unwrap_or_default()
 }
 
+/// A string of an object's metadata, or an empty one.
+pub fn metadata<'a>(object: &'a Value, key: &str) -> &'a str {
+    text_at(object, &["metadata", key])
+}
+
 pub fn group_and_version(object: &Value) -> (&str, &str) {
     let api_version = text_at(object, &["apiVersion"]);
     api_version.split_once('/').unwrap_or(("", api_version))

@@ -39,10 +39,13 @@ pub struct SpecError {
 }
 
 impl SpecError {
-    pub(crate) fn new(pointer: impl Into<String>, message: impl Into<String>) -> Self {
+    /// The pointer of any fault in a module itself, which may pass with no change to the manifest.
+    pub const MODULE: &str = "/spec/module";
+
+    pub fn new(pointer: impl Into<String>, message: impl ToString) -> Self {
         Self {
             pointer: pointer.into(),
-            message: message.into(),
+            message: message.to_string(),
         }
     }
 }
@@ -57,7 +60,7 @@ impl Policy {
     ) -> Result<Self, SpecError> {
         if description.phases.is_empty() {
             return Err(SpecError::new(
-                "/spec/module",
+                SpecError::MODULE,
                 "the module neither mutates nor validates",
             ));
         }

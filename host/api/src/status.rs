@@ -80,6 +80,8 @@ pub enum Phase {
 }
 
 impl Phase {
+    pub const ALL: [Self; 2] = [Self::Mutate, Self::Validate];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Mutate => "mutate",

@@ -1,5 +1,6 @@
 //! The options that `run`, `explain` and `check` share, and loading what they name.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,8 +9,8 @@ use wasmit_admission::PolicySet;
 use wasmit_cluster::snapshot::Snapshot;
 use wasmit_harness::{Batch, Client, DEFAULT_NAMESPACE, DEFAULT_USER, Manifests, read_objects};
 use wasmit_modules::{Loaded, Loader, LoaderOptions, Reading};
+use wasmit_scaffold::{Project, Staleness};
 
-use crate::commands::build::warn_if_stale;
 use crate::{kubeconfig, registries, terminal};
 
 /// A large pool of instances takes time to set up, which only a run of many objects earns back.
@@ -143,4 +144,23 @@ impl Input {
 /// A loader for a command that has no registry options.
 pub fn loader() -> Result<Loader> {
     Ok(Loader::new(LoaderOptions::default())?)
+}
+
+/// Warns of each module among these files that `wasmit build` may have to make again.
+pub fn warn_if_stale<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> io::Result<()> {
+    for module in files {
+        let state = match Project::staleness(module) {
+            None => continue,
+            Some(Staleness::OlderThan(source)) => format!(
+                "is older than {}, so it may lack your changes",
+                source.display()
+            ),
+            Some(Staleness::NotBuilt) => "has not been built".to_owned(),
+        };
+        terminal::warn(format_args!(
+            "{} {state}: run `wasmit build`",
+            module.display()
+        ))?;
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod commands;
+mod flags;
 mod input;
 mod kubeconfig;
 mod registries;

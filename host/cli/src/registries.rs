@@ -7,7 +7,7 @@ use std::{env, fs};
 use wasmit_modules::{Loader, LoaderOptions, StartError};
 use wasmit_registry::{CertificateBundle, Prefix, PublicKey, Settings};
 
-use crate::commands::serve::duration;
+use crate::flags::duration;
 use crate::terminal;
 
 const HEADING: &str = "Registries";

@@ -1,6 +1,7 @@
 //! Why something is not in force, in the words of a condition.
 
 use serde::{Deserialize, Serialize};
+use wasmit_admission::SpecError;
 use wasmit_modules::LoadError;
 
 /// With its prefixes, a message still fits the 1 KiB of an Event's note.
@@ -38,7 +39,7 @@ impl Problem {
 
 impl From<LoadError> for Problem {
     fn from(error: LoadError) -> Self {
-        let is_module = (error.faults.iter()).any(|fault| fault.pointer == "/spec/module");
+        let is_module = (error.faults.iter()).any(|fault| fault.pointer == SpecError::MODULE);
         let reason = match is_module {
             true => Reason::ModuleNotLoaded,
             false => Reason::InvalidSpec,

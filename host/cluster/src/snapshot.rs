@@ -8,13 +8,14 @@ use k8s_openapi::api::core::v1::Namespace;
 use kube::api::{ApiResource, ListParams};
 use kube::{Client, Resource};
 use wasmit_admission::PolicySet;
+use wasmit_admission::object::metadata;
 use wasmit_api::{WasmPolicy, WasmPolicyException, WasmPolicyStatus};
 use wasmit_document::Value;
 use wasmit_harness::FileContext;
 use wasmit_modules::{Loader, read_exception};
 
 use crate::gap::Gap;
-use crate::inventory::{Pages, Served, discover, metadata};
+use crate::inventory::{Pages, Served, discover};
 use crate::object::Object;
 use crate::watches::Target;
 

@@ -10,7 +10,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::{ApiResource, ListParams, Patch, PatchParams};
 use kube::{Api, Client, Resource, ResourceExt};
 use wasmit_api::{WasmPolicy, WasmPolicyException, WasmPolicyExceptionSpec};
-use wasmit_modules::nearest;
+use wasmit_modules::did_you_mean;
 
 use crate::gap::Gap;
 use crate::object::Object;
@@ -45,9 +45,7 @@ pub async fn ensure_policies(client: &Client, names: &[String]) -> Result<()> {
     let policies = policies.map_err(refused::<WasmPolicy>(&["list"]))?;
     let known: Vec<_> = policies.iter().map(ResourceExt::name_any).collect();
     if let Some(name) = names.iter().find(|name| !known.contains(name)) {
-        let hint = nearest(name, known.iter().map(String::as_str))
-            .map(|near| format!("; did you mean {near:?}?"));
-        let hint = hint.unwrap_or_default();
+        let hint = did_you_mean(name, known.iter().map(String::as_str));
         bail!("the cluster has no policy named {name:?}{hint}");
     }
     Ok(())

@@ -21,7 +21,7 @@ pub struct Resource {
 
 impl Catalog {
     /// Takes note of an object if it is a CustomResourceDefinition.
-    pub fn learn(&mut self, object: &Value) {
+    pub(crate) fn learn(&mut self, object: &Value) {
         if text_at(object, &["kind"]) == "CustomResourceDefinition" {
             self.add(Resource {
                 group: text_at(object, &["spec", "group"]).to_owned(),
@@ -41,7 +41,7 @@ impl Catalog {
         (self.custom.iter()).any(|it| it.group == group && it.kind == kind)
     }
 
-    pub fn resource_of(&self, object: &Value) -> Resource {
+    pub(crate) fn resource_of(&self, object: &Value) -> Resource {
         self.by_kind(group_and_version(object).0, text_at(object, &["kind"]))
     }
 
@@ -65,7 +65,7 @@ impl Catalog {
     }
 
     /// None if the resource is neither built in nor defined.
-    pub fn by_plural(&self, group: &str, name: &str) -> Option<Resource> {
+    pub(crate) fn by_plural(&self, group: &str, name: &str) -> Option<Resource> {
         let custom = (self.custom.iter()).rfind(|it| it.group == group && it.plural == name);
         let built_in = (built_in_kinds().iter()).find(|it| it.group == group && it.plural == name);
         (custom.cloned()).or_else(|| Some(self.by_kind(group, built_in?.kind)))

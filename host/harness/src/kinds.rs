@@ -34,7 +34,7 @@ pub(crate) fn check(document: &Value) -> Result<(), SpecError> {
         _ if may_be_defined(document) => return Ok(()),
         _ => return check_names(document),
     };
-    Err(fault(
+    Err(SpecError::new(
         "",
         format!("this is not a Kubernetes object: {absence}"),
     ))
@@ -76,12 +76,12 @@ fn check_names(manifest: &Value) -> Result<(), SpecError> {
                 return Ok(());
             }
             let message = format!("Kubernetes has no kind {kind:?} in {api_version:?}.");
-            return Err(fault("/kind", message));
+            return Err(SpecError::new("/kind", message));
         }
         None => {
             let cure = "a custom resource has a group of its own, as in example.com/v1";
             let message = format!("Kubernetes has no kind {kind:?} in {api_version:?}; {cure}");
-            return Err(fault("/kind", message));
+            return Err(SpecError::new("/kind", message));
         }
     };
     let is_served = meant.group == group && meant.versions.contains(&version);
@@ -95,7 +95,7 @@ fn check_names(manifest: &Value) -> Result<(), SpecError> {
     };
     let message =
         format!("Kubernetes has no kind {kind:?} in {api_version:?}; did you mean {hint}?");
-    Err(fault(pointer, message))
+    Err(SpecError::new(pointer, message))
 }
 
 /// The built-in kind that these names are, or are a slip for.
@@ -127,13 +127,6 @@ fn built_in_meant(group: &str, kind: &str) -> Option<&'static BuiltInKind> {
 /// The API server wants a dot in the group of a CustomResourceDefinition.
 fn may_be_custom(group: &str) -> bool {
     group.contains('.')
-}
-
-fn fault(pointer: &str, message: String) -> SpecError {
-    SpecError {
-        pointer: pointer.to_owned(),
-        message,
-    }
 }
 
 #[cfg(test)]

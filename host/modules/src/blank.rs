@@ -4,7 +4,6 @@ use wasmit_admission::SpecError;
 use wasmit_document::Value;
 use wasmit_document::pointer::tokens;
 
-use crate::fault::spec_error;
 use crate::pointer::pointer_to;
 
 /// Where `kubectl apply` keeps the manifest as it was written. It sends no nulls to the API server.
@@ -31,7 +30,7 @@ fn empty_match(exception: &Value) -> Option<SpecError> {
         return None;
     };
     let message = format!("it is empty, and would exempt {everything}; to mean that, leave it out");
-    Some(spec_error(pointer, message))
+    Some(SpecError::new(pointer, message))
 }
 
 /// Whether it is null, empty, or a map of such values.
@@ -45,7 +44,7 @@ fn says_nothing(value: &Value, levels: usize) -> bool {
 
 fn null_limit(exception: &Value) -> Option<SpecError> {
     let message = "it has no value, which would widen the exception; to mean that, leave it out";
-    Some(spec_error(null_limits(exception).next()?, message))
+    Some(SpecError::new(null_limits(exception).next()?, message))
 }
 
 /// A null that kubectl dropped, unless the field has been given a value since.
@@ -57,7 +56,7 @@ fn dropped_limit(exception: &Value) -> Option<SpecError> {
     })?;
     let message = "it had no value in the last `kubectl apply`, which would widen the exception; \
         to mean that, leave it out and apply again";
-    Some(spec_error(pointer, message))
+    Some(SpecError::new(pointer, message))
 }
 
 /// Pointers to the nulls in the fields that say what is exempt, and for how long.

@@ -103,10 +103,3 @@ impl fmt::Display for Fault {
         formatter.write_str(&lines.join("\n    "))
     }
 }
-
-pub(crate) fn spec_error(pointer: impl Into<String>, message: impl fmt::Display) -> SpecError {
-    SpecError {
-        pointer: pointer.into(),
-        message: message.to_string(),
-    }
-}

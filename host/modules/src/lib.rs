@@ -22,6 +22,6 @@ pub use fault::{Fault, LoadError};
 pub use loader::{Loaded, Loader, Pinned, Reading};
 pub use pointer::pointer_of;
 pub use source::builtin_names;
-pub use spelling::nearest;
+pub use spelling::{did_you_mean, nearest};
 pub use stored::{read_exception, read_policy};
 pub use wasmit_sandbox::{Options as LoaderOptions, StartError, run_compiler_if_asked};

@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use tokio::task::JoinHandle;
-use wasmit_admission::{Description, Policy, PolicySet};
+use wasmit_admission::{Description, Policy, PolicySet, SpecError};
 use wasmit_api::WasmPolicySpec;
 use wasmit_registry::{Registries, Settings};
 use wasmit_sandbox::{Sandbox, StartError};
 
-use crate::fault::spec_error;
 use crate::manifest::Document;
 use crate::roster::{Declared, Roster};
 use crate::source::Source;
@@ -104,7 +103,7 @@ impl Loader {
         spec: &WasmPolicySpec,
         digest: Option<&str>,
     ) -> Result<Pinned, LoadError> {
-        let at_module = |message| vec![spec_error("/spec/module", message)];
+        let at_module = |message| vec![SpecError::new(SpecError::MODULE, message)];
         let mut source = Source::parse(&spec.module, None).map_err(at_module)?;
         let manifest = source
             .pin(digest, self.registries())
@@ -180,7 +179,7 @@ impl Loader {
             } = declared;
             let policy = match source.and_then(|source| modules[&source].clone()) {
                 Ok(module) => module.policy(&name, &spec).await,
-                Err(message) => Err(vec![spec_error("/spec/module", message)]),
+                Err(message) => Err(vec![SpecError::new(SpecError::MODULE, message)]),
             };
             match policy {
                 Ok(policy) => policies.push(Arc::new(policy)),

@@ -8,12 +8,10 @@ use wasmit_admission::{Description, Failure, Policy, Program, Session, SpecError
 use wasmit_api::WasmPolicySpec;
 use wasmit_sandbox::{Digest, Module, Runner};
 
-use crate::fault::spec_error;
 use crate::pointer::pointer_to;
 use crate::schema::Schema;
 use crate::source::is_built_in;
 
-const MODULE: &str = "/spec/module";
 const SETTINGS: &str = "/spec/settings";
 
 pub(crate) struct DescribedModule {
@@ -63,7 +61,7 @@ impl DescribedModule {
         };
         for expression in &expressions {
             if let Err(message) = policy.prepare_expression(expression) {
-                faults.push(spec_error(
+                faults.push(SpecError::new(
                     find_text(&settings, SETTINGS, expression).unwrap_or(SETTINGS.into()),
                     message,
                 ));
@@ -74,7 +72,7 @@ impl DescribedModule {
                 "the module needs {}Ki just to start",
                 initial_memory.div_ceil(1024)
             );
-            faults.push(spec_error("/spec/limits/memory", message));
+            faults.push(SpecError::new("/spec/limits/memory", message));
         }
         if faults.is_empty() {
             Ok(policy)
@@ -93,7 +91,12 @@ impl DescribedModule {
             {
                 Vec::new()
             }
-            None => return Err(vec![spec_error(SETTINGS, "the module takes no settings")]),
+            None => {
+                return Err(vec![SpecError::new(
+                    SETTINGS,
+                    "the module takes no settings",
+                )]);
+            }
         };
         let description = describe(&self.module, Some(settings))
             .await
@@ -105,18 +108,21 @@ impl DescribedModule {
 async fn describe(module: &Module, settings: Option<&Value>) -> Result<Description, SpecError> {
     let answer = module.describe(settings.map(Value::to_string)).await;
     let answer = answer.map_err(|failure| {
-        spec_error(MODULE, format!("the module's describe failed: {failure}"))
+        SpecError::new(
+            SpecError::MODULE,
+            format!("the module's describe failed: {failure}"),
+        )
     })?;
     let json = answer.map_err(|refusal| match settings {
-        Some(_) => spec_error(SETTINGS, refusal),
-        None => spec_error(
-            MODULE,
+        Some(_) => SpecError::new(SETTINGS, refusal),
+        None => SpecError::new(
+            SpecError::MODULE,
             format!("the module's describe returned an error: {refusal}"),
         ),
     })?;
     serde_json::from_str(&json).map_err(|error| {
-        spec_error(
-            MODULE,
+        SpecError::new(
+            SpecError::MODULE,
             format!("the module's description is not valid: {error}"),
         )
     })

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use wasmit_admission::SpecError;
+use wasmit_admission::object::text_at;
 use wasmit_api::{WasmPolicyExceptionSpec, WasmPolicySpec};
 use wasmit_document::Value;
 
 use crate::blank::blank_limit;
-use crate::fault::spec_error;
 use crate::pointer::{pointer_of, pointer_to};
 use crate::schema::Schema;
 use crate::spelling::hint;
@@ -54,13 +54,10 @@ impl Resource {
     /// None for a document that is plainly something else. One that is nearly wasmit's is an
     /// error, since passing over it would switch a policy off without a word.
     pub(crate) fn read(manifest: &Value) -> Result<Option<Self>, SpecError> {
-        let text = |keys: &[&str]| {
-            manifest
-                .at(keys)
-                .and_then(Value::as_str)
-                .unwrap_or_default()
-        };
-        let (api_version, kind) = (text(&["apiVersion"]), text(&["kind"]));
+        let (api_version, kind) = (
+            text_at(manifest, &["apiVersion"]),
+            text_at(manifest, &["kind"]),
+        );
         let group = api_version.split('/').next().unwrap_or_default();
         let is_ours = group.to_lowercase().starts_with("wasmit")
             || is_near(group, GROUP)
@@ -71,7 +68,7 @@ impl Resource {
         }
         let mut faults = check_envelope(manifest);
         if api_version != API_VERSION {
-            faults.push(spec_error(
+            faults.push(SpecError::new(
                 "/apiVersion",
                 format!("expected {API_VERSION:?}, found {api_version:?}"),
             ));
@@ -83,14 +80,14 @@ impl Resource {
                 Spec::Exception(read_spec(manifest, &mut faults))
             }
             _ => {
-                return Err(spec_error(
+                return Err(SpecError::new(
                     "/kind",
                     format!("unknown kind {kind:?}{}", hint(kind, &[POLICY, EXCEPTION])),
                 ));
             }
         };
         Ok(Some(Self {
-            name: text(&["metadata", "name"]).to_owned(),
+            name: text_at(manifest, &["metadata", "name"]).to_owned(),
             spec,
             faults,
         }))
@@ -114,28 +111,20 @@ fn check_envelope(manifest: &Value) -> Vec<SpecError> {
             .flat_map(|map| map.iter())
             .map(|(key, _)| key.as_str());
         for key in keys.filter(|key| !known.contains(key)) {
-            faults.push(spec_error(
+            faults.push(SpecError::new(
                 pointer_to(pointer, key),
                 format!("unknown field{}", hint(key, known)),
             ));
         }
     }
-    if !manifest
-        .at(&["metadata", "name"])
-        .and_then(Value::as_str)
-        .is_some_and(is_dns_subdomain)
-    {
+    if !is_dns_subdomain(text_at(manifest, &["metadata", "name"])) {
         let message = "expected a name of up to 253 lower-case letters, digits, '-' and '.', such as team-label";
-        faults.push(spec_error("/metadata/name", message));
+        faults.push(SpecError::new("/metadata/name", message));
     }
-    if manifest
-        .at(&["metadata", "namespace"])
-        .and_then(Value::as_str)
-        .is_some_and(|name| !name.is_empty())
-    {
+    if !text_at(manifest, &["metadata", "namespace"]).is_empty() {
         let message =
             "this kind is cluster-scoped; to confine it to a namespace, use spec.match.namespaces";
-        faults.push(spec_error("/metadata/namespace", message));
+        faults.push(SpecError::new("/metadata/namespace", message));
     }
     faults
 }
@@ -160,7 +149,7 @@ fn read_spec<T: DeserializeOwned + JsonSchema>(
         .filter(|spec| !matches!(spec, Value::Null));
     let spec = serde_json::from_str(&spec.map_or_else(|| "{}".to_owned(), Value::to_json));
     let spec = spec
-        .map_err(|error| vec![spec_error("/spec", error)])
+        .map_err(|error| vec![SpecError::new("/spec", error)])
         .and_then(|mut spec| {
             drop_empty_fields(&mut spec);
             serde_path_to_error::deserialize(&spec).map_err(|error| {
@@ -169,7 +158,7 @@ fn read_spec<T: DeserializeOwned + JsonSchema>(
                     .expect("a derived schema is valid");
                 schema.check(&spec, "/spec").err().unwrap_or_else(|| {
                     let pointer = format!("/spec{}", pointer_of(error.path()));
-                    vec![spec_error(pointer, error.inner())]
+                    vec![SpecError::new(pointer, error.inner())]
                 })
             })
         });

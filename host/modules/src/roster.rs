@@ -8,10 +8,9 @@ use wasmit_admission::{Exception, SpecError};
 use wasmit_api::{WasmPolicyExceptionSpec, WasmPolicySpec};
 
 use crate::Fault;
-use crate::fault::spec_error;
 use crate::manifest::{self, Document, Location};
 use crate::resource::{Resource, Spec};
-use crate::spelling::nearest;
+use crate::spelling::did_you_mean;
 
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -125,11 +124,10 @@ impl Roster {
         named
             .filter(|(_, name)| !wasmit_api::is_glob(name) && !known.contains_key(*name))
             .map(|(index, name)| {
-                let hint = nearest(name, known.keys().map(String::as_str))
-                    .map(|near| format!("; did you mean {near:?}?"));
-                spec_error(
+                let hint = did_you_mean(name, known.keys().map(String::as_str));
+                SpecError::new(
                     format!("/spec/policies/{index}"),
-                    format!("no policy is named {name:?}{}", hint.unwrap_or_default()),
+                    format!("no policy is named {name:?}{hint}"),
                 )
             })
     }
@@ -158,7 +156,7 @@ impl<S> Declarations<S> {
             document: document.clone(),
         }));
         if let Some(first) = self.first_by_name.get(&name).filter(|_| !name.is_empty()) {
-            return Some(spec_error(
+            return Some(SpecError::new(
                 NAME,
                 format!("the name is already used at {}", first.location(NAME)),
             ));

@@ -13,11 +13,17 @@ pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> O
     distances.min().map(|(_, name)| name)
 }
 
-/// The end of a message about an unknown name: the nearest valid one, or else all of them.
+/// The end of a message about an unknown name: the nearest valid one, or nothing.
+pub fn did_you_mean<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(written, names).map_or_default(|name| format!("; did you mean {name:?}?"))
+}
+
+/// As [`did_you_mean`], with all of the names if none is close.
 pub(crate) fn hint(written: &str, names: &[&str]) -> String {
-    match nearest(written, names.iter().copied()) {
-        Some(name) => format!("; did you mean {name:?}?"),
-        None if names.is_empty() => String::new(),
-        None => format!("; expected one of {}", names.join(", ")),
+    match did_you_mean(written, names.iter().copied()) {
+        none if none.is_empty() && !names.is_empty() => {
+            format!("; expected one of {}", names.join(", "))
+        }
+        hint => hint,
     }
 }

@@ -5,7 +5,6 @@ use wasmit_api::{WasmPolicyExceptionSpec, WasmPolicySpec};
 use wasmit_document::Value;
 
 use crate::LoadError;
-use crate::fault::spec_error;
 use crate::resource::{Resource, Spec};
 
 /// The spec of a `WasmPolicy` object.
@@ -38,5 +37,5 @@ fn read(object: &Value) -> Result<(String, Spec), Vec<SpecError>> {
 }
 
 fn wrong_kind() -> Vec<SpecError> {
-    vec![spec_error("/kind", "the object is of another kind")]
+    vec![SpecError::new("/kind", "the object is of another kind")]
 }

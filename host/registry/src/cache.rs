@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 use crate::digest::Digest;
 use crate::{MAX_MODULE_BYTES, Reference, blocking};
 
-const MAX_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_UNUSED: Duration = Duration::from_hours(30 * 24);
 
 pub(crate) struct Cache(Option<PathBuf>);
 

@@ -14,7 +14,7 @@ use wasmtime::Engine;
 use crate::Digest;
 
 /// Every build of a policy leaves an entry. Those that are still wanted are compiled again.
-const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_AGE: Duration = Duration::from_hours(30 * 24);
 const PIECE_BYTES: usize = 64 << 10;
 const WRITABLE_BY_OTHERS: u32 = 0o022;
 

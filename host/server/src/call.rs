@@ -12,8 +12,8 @@ use wasmit_admission::{Options, Outcome, Phase, PolicySet, Request, Room, admit,
 
 use crate::body::Body;
 use crate::refusal::Refusal;
+use crate::response::{Response, json};
 use crate::side_threads::SideThreads;
-use crate::webhook::{Response, json};
 use crate::{State, log};
 
 /// Policies stop at the deadline, but the host's own work on a large review does not, nor does

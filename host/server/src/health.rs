@@ -12,8 +12,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::AbortHandle;
 
 use crate::State;
+use crate::response::{Response, respond, text};
 use crate::server::accept;
-use crate::webhook::{Response, respond, text};
 
 /// Each connection serves one request. Past this many, the oldest makes way.
 const MAX_CONNECTIONS: usize = 64;

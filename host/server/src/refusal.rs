@@ -10,7 +10,7 @@ use tracing::warn;
 use crate::body::MAX_REVIEW_BYTES;
 use crate::log::shown;
 use crate::metrics::Metrics;
-use crate::webhook::{self, Response};
+use crate::response::{self, Response};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
@@ -58,8 +58,8 @@ impl Refusal {
 
         let message = format!("wasmit did not evaluate this request: {self}");
         match uid {
-            Some(uid) => webhook::json(wasmit_admission::refusal(&uid, code.as_u16(), &message)),
-            None => webhook::text(code, shown(message) + "\n"),
+            Some(uid) => response::json(wasmit_admission::refusal(&uid, code.as_u16(), &message)),
+            None => response::text(code, shown(message) + "\n"),
         }
     }
 }

@@ -21,7 +21,7 @@ pub struct State {
 }
 
 pub(crate) struct Policies {
-    pub set: PolicySet,
+    pub set: Arc<PolicySet>,
     pub metrics: SetMetrics,
 }
 
@@ -46,6 +46,7 @@ impl State {
         }
         let previous = self.policies.load();
         let metrics = SetMetrics::new(&set, previous.as_ref().map(|previous| &previous.metrics));
+        let set = Arc::new(set);
         self.policies
             .store(Some(Arc::new(Policies { set, metrics })));
     }
@@ -55,9 +56,8 @@ impl State {
     }
 
     /// What a review would be judged by now. None before the first policies are set.
-    pub fn in_force(&self) -> Option<(PolicySet, Arc<dyn Context>)> {
-        let set = &self.policies.load_full()?.set;
-        let set = PolicySet::new(set.policies().to_vec(), set.exceptions().to_vec());
+    pub fn in_force(&self) -> Option<(Arc<PolicySet>, Arc<dyn Context>)> {
+        let set = self.policies.load_full()?.set.clone();
         Some((set, Arc::clone(&**self.context.load())))
     }
 
@@ -77,10 +77,14 @@ impl State {
         let metrics = &self.metrics;
         let result = if is_success { "success" } else { "failure" };
         metrics.loads.with_label_values(&[source, result]).inc();
-        metrics
-            .last_load_succeeded
+        self.mark_source(source, is_success);
+    }
+
+    /// Says whether one part of the state is up to date, and counts no attempt.
+    pub fn mark_source(&self, source: &str, is_current: bool) {
+        (self.metrics.last_load_succeeded)
             .with_label_values(&[source])
-            .set(is_success.into());
+            .set(is_current.into());
     }
 
     pub(crate) fn is_ready(&self) -> bool {

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
-use http_body_util::Full;
 use hyper::body::Incoming;
-use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
+use hyper::header::{ALLOW, HeaderValue};
 use hyper::{Method, StatusCode};
 use tokio::time::timeout_at;
 use wasmit_admission::Phase;
@@ -18,9 +16,8 @@ use crate::budget::ReviewBudget;
 use crate::call::{Call, GRACE};
 use crate::connection::{Activity, Stage};
 use crate::refusal::Refusal;
+use crate::response::{Response, text};
 use crate::side_threads::SideThreads;
-
-pub(crate) type Response = hyper::Response<Full<Bytes>>;
 
 /// The API server's default, and its most.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -105,23 +102,6 @@ fn time_budget(query: Option<&str>) -> Duration {
         .min(MAX_TIMEOUT)
         .saturating_sub(TIMEOUT_MARGIN)
         .max(MIN_BUDGET)
-}
-
-pub(crate) fn json(body: String) -> Response {
-    respond(StatusCode::OK, "application/json", body.into())
-}
-
-pub(crate) fn text(status: StatusCode, body: impl Into<Bytes>) -> Response {
-    respond(status, "text/plain; charset=utf-8", body.into())
-}
-
-pub(crate) fn respond(status: StatusCode, content_type: &'static str, body: Bytes) -> Response {
-    let mut response = Response::new(Full::new(body));
-    *response.status_mut() = status;
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response
 }
 
 #[cfg(test)]

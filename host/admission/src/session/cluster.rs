@@ -5,6 +5,7 @@ use wasmit_document::Value;
 
 use super::{Place, Session};
 use crate::matching::{Globs, check_selector};
+use crate::object::metadata;
 use crate::{Failure, SpecError, selects};
 
 #[derive(Clone)]
@@ -105,13 +106,6 @@ impl Session {
         });
         Ok(objects)
     }
-}
-
-fn metadata<'a>(object: &'a Value, key: &str) -> &'a str {
-    object
-        .at(&["metadata", key])
-        .and_then(Value::as_str)
-        .unwrap_or_default()
 }
 
 fn sort_key(object: &Value) -> (&str, &str) {

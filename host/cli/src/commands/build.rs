@@ -1,15 +1,15 @@
 //! `wasmit build`: from a policy's source to a module that is known to load.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use wasmit_scaffold::{Project, Staleness};
+use wasmit_scaffold::Project;
 
 use super::inspect::phases;
 use crate::input::loader;
-use crate::terminal::{self, STRONG, paint};
+use crate::terminal::{STRONG, paint};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,7 +29,7 @@ pub async fn run(Args { folder }: Args) -> Result<ExitCode> {
     let project = Project::open(&folder)?;
     project.build().await?;
     let module = folder.join(Project::MODULE);
-    let module = module.strip_prefix(Path::new(".")).unwrap_or(&module);
+    let module = module.trim_prefix(".");
     // This also leaves the compiled module in the cache, for the commands that follow.
     let description = loader()?.describe(&module.to_string_lossy()).await?;
     ensure!(
@@ -47,23 +47,4 @@ pub async fn run(Args { folder }: Args) -> Result<ExitCode> {
         phases(&description)
     )?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Warns of each module among these files that `wasmit build` may have to make again.
-pub fn warn_if_stale<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> io::Result<()> {
-    for module in files {
-        let state = match Project::staleness(module) {
-            None => continue,
-            Some(Staleness::OlderThan(source)) => format!(
-                "is older than {}, so it may lack your changes",
-                source.display()
-            ),
-            Some(Staleness::NotBuilt) => "has not been built".to_owned(),
-        };
-        terminal::warn(format_args!(
-            "{} {state}: run `wasmit build`",
-            module.display()
-        ))?;
-    }
-    Ok(())
 }

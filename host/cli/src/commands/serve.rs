@@ -23,6 +23,7 @@ use wasmit_server::reload::Reloader;
 use wasmit_server::{Config, MemoryBudget, Server, State, TlsFiles, local_certificate};
 
 use self::sources::{ContextFiles, PolicyFiles};
+use crate::flags::{address, duration};
 use crate::{allocator, kubeconfig, registries};
 
 const EXAMPLES: &str = "\
@@ -188,13 +189,6 @@ fn raise_descriptor_limit() {
     }
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let host = if text.starts_with(':') { "0.0.0.0" } else { "" };
-    format!("{host}{text}")
-        .parse()
-        .map_err(|_| "expected IP:PORT or :PORT, such as 127.0.0.1:8443")
-}
-
 fn memory(text: &str) -> Result<MemoryBudget, &'static str> {
     Quantity::parse(text)
         .map(|quantity| MemoryBudget {
@@ -202,10 +196,4 @@ fn memory(text: &str) -> Result<MemoryBudget, &'static str> {
         })
         .filter(|budget| budget.bytes >= 64 << 20)
         .ok_or("expected a quantity of at least 64Mi, such as 512Mi")
-}
-
-pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    (text.parse::<jiff::SignedDuration>().ok())
-        .and_then(|duration| duration.try_into().ok())
-        .ok_or("expected a duration, such as 5s")
 }

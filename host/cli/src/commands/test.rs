@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use wasmit_harness::suite::{self, CaseResult, Status, Suite};
 
-use super::build::warn_if_stale;
+use crate::input::warn_if_stale;
 use crate::registries;
 use crate::terminal::{
     self, BAD, CAUTION, FAINT, GOOD, coloured_diff, count, indented, paint, plain,

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
+use wasmit_admission::object::metadata;
 use wasmit_admission::{
     Context, Event, Limits, Name, Options, Outcome, Phase, Policy, Request, RunResult, admit,
-    with_defaults_since,
 };
 use wasmit_api::Mode;
 use wasmit_document::Value;
 
 use super::targets::Target;
 use super::{Effect, Finding, Subject};
-use crate::inventory::metadata;
 
 /// A policy's own words may quote the object, and a report has more readers than a Secret.
 const HIDDEN: &str = "the message is hidden for a Secret";
@@ -73,14 +72,10 @@ async fn both_phases(
 ) -> Vec<Outcome> {
     let options = || Options::new(context.clone(), Limits::MAX_TIMEOUT);
     let mutation = admit(&target.policies, Phase::Mutate, request, &options()).await;
-    let mutated = match (&request.object, &mutation.object) {
-        _ if !mutation.is_allowed() => return vec![mutation],
-        // The API server gives its defaults to whatever a webhook adds.
-        (Some(before), Some(after)) if !mutation.patch.is_empty() => {
-            Arc::new(request.with_object(Some(with_defaults_since(before, after))))
-        }
-        _ => request.clone(),
-    };
+    if !mutation.is_allowed() {
+        return vec![mutation];
+    }
+    let mutated = Arc::new(request.after(&mutation));
     let validation = admit(&target.policies, Phase::Validate, &mutated, &options()).await;
     vec![mutation, validation]
 }
@@ -122,16 +117,10 @@ fn objection(policy: &Policy, outcomes: &[Outcome]) -> Option<(Effect, String, V
 
 /// A policy's runs and exemptions, without those in simulations for other modes.
 fn own_events<'a>(policy: &'a Policy, outcome: &'a Outcome) -> impl Iterator<Item = &'a Event> {
-    let mut turn = Mode::Enforce;
-    outcome.trace.iter().filter(move |event| match event {
-        Event::Simulating(mode) => {
-            turn = *mode;
-            false
-        }
-        Event::Ran(run) => {
-            run.policy == policy.name && turn == policy.mode && !run.is_idempotence_check
-        }
-        Event::Exempted { policy: name, .. } => *name == policy.name && turn == policy.mode,
-        Event::Unmatched { .. } | Event::Contested(_) | Event::Restarted(_) => false,
+    let in_turn = outcome.turns().filter(|(turn, _)| *turn == policy.mode);
+    in_turn.map(|(_, event)| event).filter(|event| match event {
+        Event::Ran(run) => run.policy == policy.name && !run.is_idempotence_check,
+        Event::Exempted { policy: name, .. } => *name == policy.name,
+        _ => false,
     })
 }

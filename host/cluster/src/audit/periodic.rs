@@ -1,7 +1,6 @@
 //! The leader's audit, of the policies that this replica serves.
 
 use std::num::NonZero;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -17,7 +16,7 @@ use crate::installation::Installation;
 /// A new leader has more urgent work, but one that never lasts an interval should still audit.
 const FIRST_DELAY: Duration = Duration::from_secs(60);
 /// A request on a dead connection must not end audits for good.
-const TIMEOUT: Duration = Duration::from_secs(2 * 3600);
+const TIMEOUT: Duration = Duration::from_hours(2);
 /// Small, because the page comes out of the memory that is set aside for the program.
 const PAGE_SIZE: NonZero<u32> = NonZero::new(100).unwrap();
 
@@ -46,7 +45,7 @@ async fn audit(installation: &Installation) -> Result<Summary> {
     let excluded = &installation.config.excluded_namespaces;
     let audit = Audit {
         client: installation.client.clone(),
-        policies: Arc::new(policies),
+        policies,
         context,
         reach: Reach::AllBut(excluded.iter().cloned().collect()),
         page_size: PAGE_SIZE,

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use kube::api::ApiResource;
 use serde_json::json;
+use wasmit_admission::object::metadata;
 use wasmit_admission::{Policy, PolicySet, Request, covers};
 use wasmit_document::Value;
 
 use super::reports;
-use crate::inventory::{Served, metadata, qualified_name};
+use crate::inventory::{Served, qualified_name};
 use crate::registration::EXEMPT_GROUPS;
 
 /// Who an object was created by is not stored, so policies see this user.

@@ -4,7 +4,6 @@ mod pages;
 
 use anyhow::{Context, Result};
 use kube::discovery::{ApiResource, Discovery, Scope, verbs};
-use wasmit_document::Value;
 
 pub(crate) use self::pages::Pages;
 
@@ -43,10 +42,4 @@ pub(crate) fn qualified_name(resource: &ApiResource) -> String {
         "" => resource.plural.clone(),
         group => format!("{}.{group}", resource.plural),
     }
-}
-
-/// A string of an object's metadata, or an empty one.
-pub(crate) fn metadata<'a>(object: &'a Value, key: &str) -> &'a str {
-    let value = object.at(&["metadata", key]);
-    value.and_then(Value::as_str).unwrap_or_default()
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use kube::api::{ApiResource, DynamicObject, ListParams};
 use kube::{Client, Resource};
+use wasmit_admission::object::metadata;
 use wasmit_document::Value;
 
-use super::metadata;
 use crate::gap::Gap;
 use crate::object::with_type;
 

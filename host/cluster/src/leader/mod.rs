@@ -127,7 +127,7 @@ impl Leader {
 impl Drop for Leader {
     fn drop(&mut self) {
         for source in ["policies", "registration"] {
-            self.installation.state.record_load(source, true);
+            self.installation.state.mark_source(source, true);
         }
     }
 }

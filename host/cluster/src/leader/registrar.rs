@@ -15,7 +15,7 @@ use super::is_outdated;
 use crate::failure::{FailureLog, describe};
 use crate::installation::Installation;
 use crate::problem::{Problem, Reason};
-use crate::registration::{PHASES, Reachability, configuration, registered_policies};
+use crate::registration::{Reachability, configuration, registered_policies};
 use crate::report::Peers;
 use crate::watches::StoredPolicy;
 
@@ -61,7 +61,7 @@ impl Registrar {
             .take()
             .filter(is_same)
             .unwrap_or_else(|| Wanted {
-                configurations: PHASES
+                configurations: Phase::ALL
                     .map(|phase| configuration(&installation.config, phase, &revisions, ca_bundle)),
                 reachability: Reachability::new(&installation.config, policies),
                 ca_bundle: ca_bundle.to_owned(),
@@ -71,7 +71,7 @@ impl Registrar {
         self.is_in_place = false;
 
         let mut result = Ok(());
-        for (phase, configuration) in PHASES.into_iter().zip(&wanted.configurations) {
+        for (phase, configuration) in Phase::ALL.into_iter().zip(&wanted.configurations) {
             result = result.and(write(installation, &mut self.written, phase, configuration).await);
         }
         if result.as_ref().is_err_and(is_outdated) {

@@ -26,8 +26,6 @@ use crate::labels::Requirement;
 use crate::watches::Watches;
 use crate::{Config, Endpoint};
 
-pub(crate) const PHASES: [Phase; 2] = [Phase::Mutate, Phase::Validate];
-
 /// Lists the uids of the policies that a configuration covers.
 const POLICIES_ANNOTATION: &str = "wasmit.dev/policies";
 
@@ -57,7 +55,7 @@ pub(crate) fn configuration(
 
 /// The uids of the policies for which the API server calls wasmit.
 pub(crate) fn registered_policies(watches: &Watches) -> HashSet<String> {
-    let stored = PHASES.map(|phase| watches.webhook_configuration(phase));
+    let stored = Phase::ALL.map(|phase| watches.webhook_configuration(phase));
     (stored.iter().flatten())
         .filter_map(|stored| stored.annotation(POLICIES_ANNOTATION))
         .flat_map(|uids| uids.split(',').map(str::to_owned))

@@ -12,7 +12,7 @@ use k8s_openapi::api::core::v1::{Pod, Service};
 use k8s_openapi::schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value as Schema;
 use wasmit_document::{Field, Value};
-use wasmit_modules::nearest;
+use wasmit_modules::did_you_mean;
 
 use super::{Fault, Kind};
 use crate::Admission;
@@ -138,13 +138,10 @@ impl Type {
 }
 
 fn unknown<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> Misfit {
-    let hint = nearest(key, known).map(|name| format!("; did you mean {name:?}?"));
+    let hint = did_you_mean(key, known);
     Misfit {
         kind: Kind::UnknownField,
-        message: format!(
-            "Kubernetes has no field {key:?} there, and drops it{}",
-            hint.unwrap_or_default()
-        ),
+        message: format!("Kubernetes has no field {key:?} there, and drops it{hint}"),
         cure: "mend its name or its place, unless your cluster is newer and has it",
     }
 }

@@ -20,7 +20,7 @@ pub struct Location {
 }
 
 impl Location {
-    pub fn of_file(path: &Path) -> Self {
+    pub(crate) fn of_file(path: &Path) -> Self {
         Self {
             file: path.into(),
             line: 0,

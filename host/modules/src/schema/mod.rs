@@ -8,7 +8,6 @@ use boon::{Compiler, ErrorKind, Format, SchemaIndex, Schemas, SchemeUrlLoader, V
 use serde_json::Value;
 use wasmit_admission::SpecError;
 
-use crate::fault::spec_error;
 use crate::pointer::pointer_to;
 use crate::spelling::hint;
 
@@ -74,7 +73,7 @@ impl Schema {
         };
         let faults = self.explain(&error, value).into_iter();
         Err(faults
-            .map(|fault| spec_error(format!("{base}{}", fault.pointer), fault.message))
+            .map(|fault| SpecError::new(format!("{base}{}", fault.pointer), fault.message))
             .collect())
     }
 
@@ -138,7 +137,7 @@ impl Schema {
                     .collect();
             }
         };
-        vec![spec_error(pointer, message)]
+        vec![SpecError::new(pointer, message)]
     }
 
     /// Speaks of the alternative that the author most likely meant, and not of all of them.
@@ -149,7 +148,7 @@ impl Schema {
             .pointer(&pointer)
             .filter(|value| !choices.is_empty() && !value.is_object())
         {
-            return vec![spec_error(pointer, not_among(value, &choices))];
+            return vec![SpecError::new(pointer, not_among(value, &choices))];
         }
         let ranked = error.causes.iter().map(|cause| {
             let is_other_type = matches!(cause.kind, ErrorKind::Type { .. }) && is_at(cause, error);
@@ -157,7 +156,7 @@ impl Schema {
         });
         match ranked.min_by_key(|(is_other_type, faults)| (*is_other_type, faults.len())) {
             Some((_, faults)) => faults,
-            None => vec![spec_error(pointer, &error.kind)],
+            None => vec![SpecError::new(pointer, &error.kind)],
         }
     }
 
@@ -183,7 +182,7 @@ impl Schema {
             "unknown field{}",
             hint(pointer.rsplit('/').next().unwrap_or_default(), &names)
         );
-        spec_error(pointer, message)
+        SpecError::new(pointer, message)
     }
 }
 

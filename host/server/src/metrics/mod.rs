@@ -21,7 +21,6 @@ pub(crate) use self::policy::SetMetrics;
 pub use self::reference::{MetricDescription, describe_metrics};
 
 const VALID: &str = "metric names are fixed, valid and distinct";
-const PHASES: [Phase; 2] = [Phase::Mutate, Phase::Validate];
 
 /// From one policy's run to the API server's default timeout.
 const SECONDS: [f64; 12] = [
@@ -69,11 +68,11 @@ impl Metrics {
             &["phase"],
         ));
         Self {
-            reviews: PHASES.map(|phase| {
+            reviews: Phase::ALL.map(|phase| {
                 ReviewOutcome::ALL
                     .map(|outcome| reviews.with_label_values(&[phase.as_str(), outcome.as_str()]))
             }),
-            durations: PHASES.map(|phase| durations.with_label_values(&[phase.as_str()])),
+            durations: Phase::ALL.map(|phase| durations.with_label_values(&[phase.as_str()])),
             refusals: all.add(IntCounterVec::new(
                 Opts::new(
                     "wasmit_refusals_total",
@@ -100,7 +99,7 @@ impl Metrics {
             loads: all.add(IntCounterVec::new(
                 Opts::new(
                     "wasmit_loads_total",
-                    "Loads of policies, context or certificate, by result: success or failure.",
+                    "Loads of policies, context, certificate or registration, by result: success or failure.",
                 ),
                 &["source", "result"],
             )),
