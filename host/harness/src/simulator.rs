@@ -97,7 +97,8 @@ fn generate_name(request: &mut Request) {
         return;
     };
     let prefix = text_at(object, &["metadata", "generateName"]);
-    if request.operation == Operation::Create && request.name.is_empty() && !prefix.is_empty() {
+    let has_name = !text_at(object, &["metadata", "name"]).is_empty();
+    if request.operation == Operation::Create && !has_name && !prefix.is_empty() {
         request.name = format!("{prefix}xxxxx").into();
         set(
             object,

@@ -26,15 +26,7 @@ pub(super) fn advance(
     let mut status = WasmPolicyStatus::clone(before);
     let ready = step(&mut status, generation, proposal, peers)
         .and_then(|active| registrar.check_registered(&active.id));
-    let (reason, message) = match suspension {
-        None => ("Active", "in force on every ready replica".to_owned()),
-        Some(Exception { name, expires, .. }) => {
-            let end = expires.map_or_default(|time| format!(" until {time}"));
-            let message = format!("the exception {name} lets every request past{end}");
-            ("Suspended", message)
-        }
-    };
-    let ready = Assessment::new(READY, reason, ready.map(|()| message));
+    let ready = assess(ready, suspension);
     let reachable = status.active.as_ref().map(|active| {
         let reachable = (registrar.check_reachable(object.name(), active))
             .map(|()| "it gets the requests that it matches".to_owned());
@@ -45,6 +37,18 @@ pub(super) fn advance(
         .map(|assessment| assessment.stamp(generation, &before.conditions))
         .collect();
     StatusUpdate::new(object, &**before, &status, ready)
+}
+
+/// A suspension leaves a policy ready, so that no pipeline fails during an incident.
+fn assess(ready: Result<(), Problem>, suspension: Option<&Exception>) -> Assessment {
+    let Some(Exception { name, expires, .. }) = suspension else {
+        let ready = ready.map(|()| "in force on every ready replica".to_owned());
+        return Assessment::new(READY, "Active", ready);
+    };
+    let end = expires.map_or_default(|time| format!(" until {time}"));
+    let note = format!("the exception {name} lets every request past{end}");
+    let ready = ready.map_err(|it| Problem::new(it.reason, format!("{note}; {}", it.message)));
+    Assessment::new(READY, "Suspended", ready.map(|()| note))
 }
 
 /// Moves the revisions on. Gives the active one if that is the current spec's and is being served.

@@ -137,6 +137,11 @@ async fn a_suspension_applies_until_it_is_ended(cluster: &Cluster, project: &Pro
     )
     .await;
     assert_has(&run("explain --cluster pod.json").exits(0).stdout, "outage");
+    eventually("a broken policy names its suspension", async || {
+        let status = reaches(cluster, "no-latest", "InvalidSpec").await;
+        status.starts_with("the exception suspend.no-latest lets")
+    })
+    .await;
     run("resume no-latest").exits(0);
     gets_refused(cluster, "shop", &new_pod("web:latest"), "pin it").await;
 
