@@ -5,13 +5,17 @@ use std::time::Duration;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const COLLECTION_PERIOD: Duration = Duration::from_secs(1);
+const RETURN_PERIOD: Duration = Duration::from_secs(1);
 
-/// Freed memory goes back to the system some seconds later, but only when the allocator next has
-/// cause to look. Steady load gives it none, and what loading or a burst took would stay resident.
-pub async fn return_freed_memory() {
+/// By itself the allocator waits some seconds, and by then has put a few small things on each page
+/// that loading or a burst took, so they would all stay resident.
+pub fn return_freed_memory() {
+    mimalloc::collect(true);
+}
+
+pub async fn keep_returning_freed_memory() {
     loop {
-        tokio::time::sleep(COLLECTION_PERIOD).await;
-        mimalloc::collect(false);
+        tokio::time::sleep(RETURN_PERIOD).await;
+        return_freed_memory();
     }
 }

@@ -97,7 +97,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<ExitCode> {
     args.logging.start();
     raise_descriptor_limit();
-    tokio::spawn(allocator::return_freed_memory());
+    tokio::spawn(allocator::keep_returning_freed_memory());
     let mut shutdown = shutdown_signal(args.shutdown_delay)?.boxed();
     let config = args.config()?;
     let mut options = LoaderOptions {
@@ -119,6 +119,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         loaded = Reloader::start(PolicyFiles { paths: args.policies, loader }, &state) => loaded?,
         _ = &mut shutdown => return Ok(ExitCode::SUCCESS),
     };
+    allocator::return_freed_memory();
 
     // A task of its own, so that reading files never holds up new connections.
     tokio::select! {
