@@ -20,7 +20,7 @@ const DECODED_DEPTH: usize = 16;
 /// An object that a cluster sent as `before`, with defaults only for what has changed since. The
 /// rest has those of the real API server, which may not be the common ones.
 pub(crate) fn with_defaults_since(before: &Value, after: &Value) -> Value {
-    // Only a change that is too deep to track does not fit, and it has no defaults to miss.
+    // It fails only for an object that is no longer a map, which no edit can bring about.
     with_difference(before, &with_defaults(before), &with_defaults(after))
         .unwrap_or_else(|_| after.clone())
 }
