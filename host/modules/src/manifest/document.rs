@@ -110,11 +110,7 @@ impl RawDocument {
                 location: self.start.clone(),
                 message: error.to_string(),
             })?,
-            Syntax::Yaml => {
-                self.refuse_json_comment()?;
-                yaml::parse(&self.text, &self.start)
-                    .map_err(|error| self.json_error().unwrap_or(error))?
-            }
+            Syntax::Yaml => self.parse_yaml()?,
         };
         let is_empty = matches!(value, Value::Null);
         Ok((!is_empty).then(|| Document {
@@ -124,40 +120,40 @@ impl RawDocument {
         }))
     }
 
-    /// YAML would take such a comment for part of the key or value next to it.
-    fn refuse_json_comment(&self) -> Result<(), ManifestError> {
+    fn parse_yaml(&self) -> Result<Value, ManifestError> {
         let Err(error) = serde_json::from_str::<IgnoredAny>(&self.text) else {
-            return Ok(());
+            return yaml::parse(&self.text, &self.start);
         };
-        let line = self.text.split('\n').nth(error.line().saturating_sub(1));
-        match line.and_then(|line| line.as_bytes().get(error.column().saturating_sub(1)..)) {
-            Some([b'/', b'/' | b'*', ..]) => Err(ManifestError {
-                location: self.place_of(&error),
-                message: "JSON has no comments: remove this one, or write YAML with #".to_owned(),
-            }),
-            _ => Ok(()),
+        let (line, offset) = (error.line(), error.column().saturating_sub(1));
+        let json_error = |message| ManifestError {
+            location: self.start.advanced(line, offset),
+            message,
+        };
+        // YAML would take a comment for part of the key or value next to it.
+        if self.starts_comment(line, offset) {
+            let message = "JSON has no comments: remove this one, or write YAML with #";
+            return Err(json_error(message.to_owned()));
+        }
+        match yaml::parse(&self.text, &self.start) {
+            // Text that was meant as JSON is best explained as JSON.
+            Err(_) if self.begins_as_json() => {
+                let place = format!(" at line {line} column {}", error.column());
+                let cause = error.to_string();
+                let cause = cause.trim_end_matches(&place);
+                Err(json_error(format!("invalid JSON: {cause}")))
+            }
+            parsed => parsed,
         }
     }
 
-    fn place_of(&self, error: &serde_json::Error) -> Location {
-        (self.start).advanced(error.line(), error.column().saturating_sub(1))
+    fn starts_comment(&self, line: usize, offset: usize) -> bool {
+        let line = self.text.split('\n').nth(line.saturating_sub(1));
+        let rest = line.and_then(|line| line.as_bytes().get(offset..));
+        matches!(rest, Some([b'/', b'/' | b'*', ..]))
     }
 
-    /// Text that was meant as JSON is best explained as JSON.
-    fn json_error(&self) -> Option<ManifestError> {
-        self.text
-            .trim_start()
-            .strip_prefix('{')?
-            .trim_start()
-            .strip_prefix('"')?;
-        let error = serde_json::from_str::<IgnoredAny>(&self.text).err()?;
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        Some(ManifestError {
-            location: self.place_of(&error),
-            message: format!(
-                "invalid JSON: {}",
-                error.to_string().trim_end_matches(&place)
-            ),
-        })
+    fn begins_as_json(&self) -> bool {
+        let inside = self.text.trim_start().strip_prefix('{');
+        inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
     }
 }
