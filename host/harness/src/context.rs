@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use futures::future::{self, BoxFuture, FutureExt};
-use wasmit_admission::object::{set, text_at};
+use wasmit_admission::object::{metadata, set};
 use wasmit_admission::{Context, NamespaceLookup, with_defaults};
 use wasmit_document::Value;
 
@@ -72,12 +72,12 @@ impl FileContext {
 
     fn identify(&self, manifest: &Value, namespace: &str) -> ((String, String), (String, String)) {
         let resource = self.catalog.resource_of(manifest);
-        let namespace = match text_at(manifest, &["metadata", "namespace"]) {
+        let namespace = match metadata(manifest, "namespace") {
             _ if !resource.is_namespaced => "",
             "" => namespace,
             own => own,
         };
-        let name = text_at(manifest, &["metadata", "name"]);
+        let name = metadata(manifest, "name");
         (
             (resource.group, resource.plural),
             (namespace.to_owned(), name.to_owned()),

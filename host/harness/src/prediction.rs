@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use wasmit_admission::object::text_at;
+use wasmit_admission::object::metadata;
 use wasmit_admission::{
     Denial, Event, FailureKind, Outcome, Request, Run, RunResult, Warning, reply,
 };
@@ -147,7 +147,7 @@ impl Admission {
             ..
         } = &*self.request;
         let name = match object {
-            Some(object) if name.is_empty() => text_at(object, &["metadata", "generateName"]),
+            Some(object) if name.is_empty() => metadata(object, "generateName"),
             _ => name,
         };
         if namespace.is_empty() || kind == "Namespace" {

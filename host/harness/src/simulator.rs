@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use wasmit_admission::object::{set, text_at};
+use wasmit_admission::object::{metadata, set};
 use wasmit_admission::{
     Limits, Options, Outcome, Phase, PolicySet, Request, admit, with_defaults, with_difference,
 };
@@ -96,8 +96,8 @@ fn generate_name(request: &mut Request) {
     let Some(object) = &mut request.object else {
         return;
     };
-    let prefix = text_at(object, &["metadata", "generateName"]);
-    let has_name = !text_at(object, &["metadata", "name"]).is_empty();
+    let prefix = metadata(object, "generateName");
+    let has_name = !metadata(object, "name").is_empty();
     if request.operation == Operation::Create && !has_name && !prefix.is_empty() {
         request.name = format!("{prefix}xxxxx").into();
         set(

@@ -1,7 +1,7 @@
 //! From a manifest to the request that an API server would send for it.
 
 use anyhow::{Context, Result};
-use wasmit_admission::object::{group_and_version, remove, set, text_at, value};
+use wasmit_admission::object::{group_and_version, metadata, remove, set, text_at, value};
 use wasmit_admission::{Request, with_defaults};
 use wasmit_api::Operation;
 use wasmit_document::Value;
@@ -110,8 +110,8 @@ impl Submission {
             }
             _ => Operation::Create,
         };
-        let name = text_at(manifest, &["metadata", "name"]);
-        let namespace = match text_at(manifest, &["metadata", "namespace"]) {
+        let name = metadata(manifest, "name");
+        let namespace = match metadata(manifest, "namespace") {
             _ if (group, kind) == ("", "Namespace") => name,
             _ if !resource.is_namespaced => "",
             "" => &self.client.namespace,

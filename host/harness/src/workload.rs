@@ -1,6 +1,6 @@
 //! The Pod that a workload's controller would create.
 
-use wasmit_admission::object::{items, push, set, text_at, value};
+use wasmit_admission::object::{items, metadata, push, set, text_at, value};
 use wasmit_admission::{Request, pod_template_keys};
 use wasmit_document::Value;
 
@@ -17,7 +17,7 @@ pub(crate) fn pod_of(request: &Request, workload: &Value) -> Option<Submission> 
     }
     let template = workload.at(pod_template_keys(workload)?)?;
     let name = match request.name.as_str() {
-        "" => text_at(workload, &["metadata", "generateName"]),
+        "" => metadata(workload, "generateName"),
         name => name,
     };
     let hashed = format!("{name}-{HASH}");
@@ -67,7 +67,7 @@ fn add_identity(pod: &mut Value, stateful_set: &Value, pod_name: &str) {
         pod_name,
     );
     for claim in items(stateful_set, &["spec", "volumeClaimTemplates"]) {
-        let name = text_at(claim, &["metadata", "name"]);
+        let name = metadata(claim, "name");
         let volume = value!({"name": name, "persistentVolumeClaim": {"claimName": format!("{name}-{pod_name}")}});
         push(pod, &["spec", "volumes"], volume);
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use wasmit_admission::SpecError;
-use wasmit_admission::object::text_at;
+use wasmit_admission::object::{metadata, text_at};
 use wasmit_api::{WasmPolicyExceptionSpec, WasmPolicySpec};
 use wasmit_document::Value;
 
@@ -87,7 +87,7 @@ impl Resource {
             }
         };
         Ok(Some(Self {
-            name: text_at(manifest, &["metadata", "name"]).to_owned(),
+            name: metadata(manifest, "name").to_owned(),
             spec,
             faults,
         }))
@@ -117,11 +117,11 @@ fn check_envelope(manifest: &Value) -> Vec<SpecError> {
             ));
         }
     }
-    if !is_dns_subdomain(text_at(manifest, &["metadata", "name"])) {
+    if !is_dns_subdomain(metadata(manifest, "name")) {
         let message = "expected a name of up to 253 lower-case letters, digits, '-' and '.', such as team-label";
         faults.push(SpecError::new("/metadata/name", message));
     }
-    if !text_at(manifest, &["metadata", "namespace"]).is_empty() {
+    if !metadata(manifest, "namespace").is_empty() {
         let message =
             "this kind is cluster-scoped; to confine it to a namespace, use spec.match.namespaces";
         faults.push(SpecError::new("/metadata/namespace", message));
